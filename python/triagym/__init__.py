@@ -1,0 +1,17 @@
+"""Healthcare decision problems as reinforcement-learning environments. Importing registers their ids."""
+
+import os
+from importlib.metadata import version
+
+from gymnasium import register
+
+__version__ = version("triagym")
+
+# ONNX Runtime reports usage to its maker unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+register(
+    "triagym/Triage-v0",
+    entry_point="triagym.triage.env:TriageEnv",
+    vector_entry_point="triagym.triage.env:TriageVectorEnv",
+)

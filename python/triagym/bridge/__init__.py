@@ -1,0 +1,1 @@
+"""All that knows ML-Agents: its install and launch, the headless player, and the ONNX contract."""

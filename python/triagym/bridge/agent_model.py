@@ -1,0 +1,53 @@
+"""An ML-Agents policy in an ONNX file, acting as it would in Unity with Deterministic Inference on."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+
+from triagym.bridge.check import MASKS, graph_inputs, require_loadable, sizes, zero_inputs
+from triagym.bridge.models import open_session, read_model, read_purpose, set_purpose
+
+
+def finish_export(exported: bytes, purpose: Mapping[str, Any]) -> bytes:
+    """A trainer's export, checked and labelled with what it was trained for."""
+    model = onnx.load_model_from_string(exported)
+    set_purpose(model, purpose)
+    require_loadable(model, "the exported policy")
+    return model.SerializeToString()
+
+
+class AgentModel:
+    def __init__(self, path: Path) -> None:
+        model = read_model(path)
+        require_loadable(model, path)
+        self.path = path
+        self.purpose = read_purpose(model, path)
+        self._inputs = graph_inputs(model)
+        self._session = open_session(model)
+        names = [each.name for each in model.graph.output]
+        constants = dict(zip(names, self._session.run(names, zero_inputs(self._inputs, 1)), strict=True))
+        self.branches = tuple(map(int, np.ravel(constants.get("discrete_action_output_shape", ()))))
+        self.continuous = int(np.sum(constants.get("continuous_action_output_shape", 0)))
+        self._remembers = bool(constants["memory_size"][0])
+        self._memory: dict[str, np.ndarray] = {}
+        count = sum(name.startswith("obs_") for name in self._inputs)
+        self.sensor_shapes = [tuple(sizes(self._inputs[f"obs_{index}"])[1:]) for index in range(count)]
+
+    def forget(self) -> None:
+        """Clears a recurrent policy's memory, for a new batch of episodes."""
+        self._memory = {}
+
+    def act(self, sensors: Sequence[np.ndarray], allowed: np.ndarray) -> np.ndarray:
+        """For each agent, an index in every branch, or continuous actions from -1 to 1."""
+        feed = zero_inputs(self._inputs, len(allowed)) | self._memory
+        feed |= {f"obs_{index}": sensor for index, sensor in enumerate(sensors)}
+        if self.branches:
+            feed[MASKS] = allowed.astype(np.float32)
+        wanted = [f"deterministic_{'discrete' if self.branches else 'continuous'}_actions"]
+        actions, *memory = self._session.run(wanted + ["recurrent_out"] * self._remembers, feed)
+        if memory:
+            self._memory = {"recurrent_in": memory[0].reshape(feed["recurrent_in"].shape)}
+        return actions

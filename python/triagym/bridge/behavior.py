@@ -1,0 +1,24 @@
+"""What a trainer trains: a Gymnasium environment under an ML-Agents behaviour name."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import gymnasium as gym
+
+PLAYER_SUFFIX = ".player.json"
+
+
+@dataclass(frozen=True)
+class Behavior:
+    """Plain data, so that it can be written to a file for the player's process to read."""
+
+    name: str
+    env_id: str
+    env_kwargs: dict[str, Any] = field(default_factory=dict)
+    agents: int = 64
+    masked: bool = True
+    statistics: dict[str, str] = field(default_factory=dict)
+    """Keys of `info` at an episode's end, each with the name that it gets in TensorBoard."""
+
+    def make_env(self) -> gym.vector.VectorEnv:
+        return gym.make_vec(self.env_id, self.agents, **self.env_kwargs)

@@ -1,0 +1,21 @@
+"""Finds the program that `--env` names, taking the path as it is.
+
+The stock trainer deletes `.app`, `.exe` and `.x86` from anywhere in the path and then treats it as a glob.
+"""
+
+import os
+from pathlib import Path
+
+from triagym.files.errors import InputError
+
+
+def find_executable(path: Path) -> Path:
+    """`path` itself, or that name with a build's usual ending, or the program inside a macOS bundle."""
+    path = path.absolute()
+    for candidate in (Path(f"{path}{ending}") for ending in ("", ".x86_64", ".x86", ".exe", ".app")):
+        for program in (candidate, *sorted((candidate / "Contents" / "MacOS").glob("*"))):
+            if program.is_file():
+                if not os.access(program, os.X_OK):
+                    raise InputError(f"{program}: not executable. Run 'chmod +x' on it.")
+                return program
+    raise InputError(f"{path}: no build or launcher here. Give the path of the program itself.")

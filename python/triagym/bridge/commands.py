@@ -1,0 +1,53 @@
+"""`triagym bridge ...`"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from triagym.console.options import Json, command_group
+
+app = command_group("Unity ML-Agents: its trainer, and whether Unity would load a model.")
+
+
+@app.command()
+def check(
+    model: Annotated[Path, typer.Argument(metavar="MODEL.onnx")],
+    graph_only: Annotated[
+        bool, typer.Option("--graph-only", help="Only the opset and operators, for a model that is no agent.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Say whether Unity would load a model, and name each rule that it breaks."""
+    from triagym.bridge.check import check_model
+    from triagym.bridge.models import read_model
+
+    failures = check_model(read_model(model), graph_only=graph_only)
+    if as_json:
+        print(json.dumps({"model": str(model), "ok": not failures, "failures": list(map(asdict, failures))}))
+    elif not failures:
+        print(f"{model}: passes every rule of Unity's {'importer' if graph_only else 'loader'}.")
+    else:
+        for failure in failures:
+            typer.echo(f"{model}: {' '.join(str(failure).split())}", err=True)
+    raise typer.Exit(1 if failures else 0)
+
+
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
+)
+def learn(context: typer.Context) -> None:
+    """Run Unity's mlagents-learn with these arguments, listening on this machine only."""
+    from triagym.bridge.launch import mlagents_learn
+
+    raise typer.Exit(mlagents_learn(context.args))
+
+
+@app.command()
+def install() -> None:
+    """Fetch Unity's trainer now, instead of on first use."""
+    from triagym.bridge.install import VERSION, install_mlagents
+
+    print(f"ML-Agents {VERSION} is in {install_mlagents()}")

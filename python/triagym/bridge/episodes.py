@@ -1,0 +1,88 @@
+"""Steps a Gymnasium vector environment in ML-Agents' terms, whichever way it resets by itself."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import concatenate, create_empty_array
+
+from triagym.bridge.behavior import Behavior
+from triagym.bridge.side_channels import Parameter
+from triagym.bridge.spaces import Layout
+from triagym.files.errors import InputError
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one step did in each row."""
+
+    sensors: list[np.ndarray]
+    allowed: np.ndarray
+    rewards: np.ndarray
+    ended: np.ndarray
+    truncated: np.ndarray
+    """Ended by a time limit and not by the task, so the future still has a value."""
+    last_sensors: list[np.ndarray]
+    """The true last observation, in rows that ended."""
+    idle: np.ndarray
+    """Rows that will spend the next step resetting: their action is ignored."""
+    statistics: dict[str, np.ndarray]
+    """For each statistic, one value for each episode that ended."""
+
+
+class Episodes:
+    """The environment of a behaviour, with its seed, parameters, masks and statistics attended to."""
+
+    def __init__(self, behavior: Behavior, env: gym.vector.VectorEnv, seed: int) -> None:
+        self.behavior = behavior
+        self.env = env
+        self.layout = Layout.of(env)
+        self._rng = np.random.default_rng(seed)
+        # Gymnasium gives row i the seed s + i, so runs with neighbouring seeds would share most episodes.
+        self._seed: int | None = int(self._rng.integers(2**31 - env.num_envs))
+        self._mode = AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
+        if self._mode == AutoresetMode.DISABLED:
+            raise InputError(f"{behavior.env_id}: does not reset by itself. Use NextStep or SameStep.")
+
+    def set_parameter(self, parameter: Parameter) -> None:
+        if not hasattr(self.env.unwrapped, "set_parameter"):
+            raise InputError(
+                f"environment_parameters: {self.behavior.env_id} takes none. Remove '{parameter.key}'."
+            )
+        self.env.unwrapped.set_parameter(parameter.key, partial(parameter.draw, self._rng))
+
+    def reset(self) -> Step:
+        observations, info = self.env.reset(seed=self._seed)
+        self._seed = None
+        sensors, none = self.layout.read(observations), np.zeros(self.env.num_envs, dtype=bool)
+        return Step(sensors, self._allowed(info), np.zeros(len(none)), none, none, sensors, none, {})
+
+    def step(self, actions: np.ndarray) -> Step:
+        observations, rewards, terminated, truncated, info = self.env.step(self.layout.to_env(actions))
+        ended = terminated | truncated
+        sensors = last_sensors = self.layout.read(observations)
+        idle, last_info = ended, info
+        if self._mode == AutoresetMode.SAME_STEP and ended.any():
+            idle, last_info = np.zeros_like(ended), info.get("final_info", {})
+            last_sensors = self.layout.read(self._batched(info["final_obs"], ended))
+        statistics = {
+            name: last_info[key][ended] for key, name in self.behavior.statistics.items() if key in last_info
+        }
+        return Step(
+            sensors, self._allowed(info), rewards, ended, ended & ~terminated, last_sensors, idle, statistics
+        )
+
+    def _allowed(self, info: dict[str, Any]) -> np.ndarray:
+        return self.layout.read_mask(info if self.behavior.masked else {}, self.env.num_envs)
+
+    def _batched(self, final: Any, ended: np.ndarray) -> Any:
+        """Gymnasium's own vectorisers give final observations one by one, with None in the other rows."""
+        if getattr(final, "dtype", None) != np.dtype(object):
+            return final
+        filler = final[ended.argmax()]
+        rows = [each if is_real else filler for each, is_real in zip(final, ended, strict=True)]
+        space = self.env.single_observation_space
+        return concatenate(space, rows, create_empty_array(space, len(rows)))

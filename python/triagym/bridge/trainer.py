@@ -1,0 +1,64 @@
+"""The process in which Unity's `mlagents-learn` runs. `launch.py` starts it.
+
+    python -m triagym.bridge.trainer PARENT_PID LEASE ARGS...
+
+It trains while the lease file exists and the parent lives. After that it saves a checkpoint and ends.
+"""
+
+import multiprocessing
+import os
+import sys
+import threading
+import time
+import warnings
+from pathlib import Path
+
+import psutil
+
+from triagym.bridge.adapt import adapt_trainer, stop_when
+from triagym.bridge.processes import descendants, is_alive, kill_all
+
+_SECONDS_TO_SAVE = 60
+
+
+def _watch(parent: psutil.Process, lease: Path, stopping: threading.Event, training: threading.Event) -> None:
+    while lease.exists() and is_alive(parent):
+        time.sleep(0.1)
+    stopping.set()
+    if training.is_set():
+        time.sleep(_SECONDS_TO_SAVE)
+    kill_all(descendants(psutil.Process()))
+    os._exit(1)
+
+
+def main(parent_pid: str, lease: str, *arguments: str) -> None:
+    stopping, training = threading.Event(), threading.Event()
+    parent = psutil.Process(int(parent_pid))
+    threading.Thread(target=_watch, args=(parent, Path(lease), stopping, training), daemon=True).start()
+
+    def should_stop() -> bool:
+        training.set()
+        return stopping.is_set()
+
+    stop_when(should_stop)
+    # As on Windows and macOS, so that there is one way for workers to start.
+    multiprocessing.set_start_method("spawn")
+
+    from mlagents.trainers import learn
+
+    learn.parser.prog = "triagym bridge learn"
+    try:
+        learn.run_cli(learn.parse_command_line(list(arguments)))
+    finally:
+        # Python would wait for ever on a worker that a failure has left running.
+        for worker in multiprocessing.active_children():
+            kill_all(descendants(psutil.Process(worker.pid)))
+            worker.kill()
+
+
+# A spawned worker imports this module under another name before it imports the trainer.
+if __name__ in ("__main__", "__mp_main__"):
+    warnings.filterwarnings("ignore", module=r"mlagents|pkg_resources|torch\.onnx")
+    adapt_trainer()
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,74 @@
+"""Trains a behaviour with Unity's trainer against the headless player, inside a run's folder."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from triagym.bridge.behavior import PLAYER_SUFFIX, Behavior
+from triagym.bridge.config import behavior_settings
+from triagym.bridge.launch import mlagents_learn
+from triagym.bridge.processes import last_line
+from triagym.console.output import OnProgress, silent
+from triagym.files.errors import TriagymError
+from triagym.files.runs import write_files
+from triagym.files.settings import to_yaml
+
+TRAINING = "training"
+"""The folder, inside a run's, that holds TensorBoard events, checkpoints and logs."""
+
+_SUMMARY_LINE = re.compile(rb"Step: (\d+)\. Time Elapsed: ([\d.]+) s")
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: bytes
+    steps: int
+    steps_per_second: float | None
+
+
+def steps_saved(folder: Path, behavior: str) -> int:
+    """The step of the last checkpoint, or 0."""
+    checkpoints = (folder / TRAINING / behavior).glob(f"{behavior}-*.pt")
+    return max((int(path.stem.rpartition("-")[2]) for path in checkpoints), default=0)
+
+
+def train_with_mlagents(
+    behavior: Behavior,
+    config: dict[str, Any],
+    folder: Path,
+    *,
+    seed: int,
+    num_envs: int = 1,
+    on_progress: OnProgress = silent,
+) -> Trained:
+    """Trains to the config's `max_steps`, going on from the folder's last checkpoint if it has one."""
+    training = folder / TRAINING
+    training.mkdir(exist_ok=True)
+    player = f"{behavior.name}{PLAYER_SUFFIX}"
+    write_files(training, {"trainer.yaml": to_yaml(config), player: json.dumps(asdict(behavior), indent=2)})
+    done, total = steps_saved(folder, behavior.name), behavior_settings(config)["max_steps"]
+    # Relative paths, so that a run still resumes after its folder has been moved or copied.
+    arguments = ["trainer.yaml", "--results-dir=.", "--run-id=.", "--resume" if done else "--force"]
+    arguments += [f"--env={player}", f"--num-envs={num_envs}", "--no-graphics", "--max-lifetime-restarts=0"]
+    # Workers count up from the seed, and a resumed run should not meet its first episodes again.
+    arguments += [f"--seed={(1000 * seed + done) % 2**30}", "--torch-device=cpu", "--timeout-wait=120"]
+
+    log = training / "trainer.log"
+    with log.open("ab") as writer, log.open("rb") as reader:
+        reader.seek(0, 2)
+        summaries: list[tuple[int, float]] = []
+
+        def follow() -> None:
+            summaries.extend((int(step), float(time)) for step, time in _SUMMARY_LINE.findall(reader.read()))
+            on_progress("Training", summaries[-1][0] if summaries else done, total)
+
+        failed = mlagents_learn(arguments, cwd=training, log=writer, on_tick=follow)
+    steps = steps_saved(folder, behavior.name)
+    if failed or steps < total:
+        cause = re.sub(r"^mlagents[\w.]+: ", "", last_line(log)) if failed > 0 else "it ended early."
+        raise TriagymError(f"training stopped at step {steps:,}. {cause} The logs are in {training}")
+    on_progress("Training", total, total)
+    speed = (summaries[-1][0] - done) / summaries[-1][1] if summaries else None
+    return Trained((training / behavior.name / f"{behavior.name}-{steps}.onnx").read_bytes(), steps, speed)

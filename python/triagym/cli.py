@@ -1,0 +1,50 @@
+"""The `triagym` command: joins each folder's commands and turns their failures into one line."""
+
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+import triagym
+from triagym.bridge import commands as bridge
+from triagym.files.errors import TriagymError
+from triagym.triage import commands as triage
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
+app.add_typer(triage.app, name="triage")
+app.add_typer(bridge.app, name="bridge")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(triagym.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Healthcare decision problems for reinforcement learning. For research and planning only."""
+
+
+def _fail(message: str, code: int = 1) -> NoReturn:
+    if message:
+        print("triagym:", " ".join(message.split()), file=sys.stderr)
+    sys.exit(code)
+
+
+def main() -> NoReturn:
+    # SIGTERM takes the same way out as Ctrl-C, so that child processes are ended and checkpoints saved.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(app(prog_name="triagym", standalone_mode=False))
+    except TriagymError as error:
+        _fail(str(error))
+    except typer.TyperException as error:
+        _fail(error.format_message(), error.exit_code)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))

@@ -1,0 +1,1 @@
+"""The Gymnasium faces of a simulation that is written once, for a batch."""

@@ -1,0 +1,37 @@
+"""What a problem writes so that `SingleEnv` and `VectorEnv` can present it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+from gymnasium import spaces
+
+Sampler = Callable[[int], np.ndarray]
+"""Given how many episodes are starting, one value for each."""
+
+
+class Simulation(Protocol):
+    """Many episodes at once, one to a row. Arrays that it returns are the caller's to keep."""
+
+    observation_space: spaces.Box
+    action_space: spaces.Discrete
+
+    def seed(self, seeds: np.ndarray) -> None:
+        """Gives each row its own random stream."""
+
+    def begin(self, rows: np.ndarray, options: Mapping[str, Any] | None = None) -> None:
+        """Starts a new episode in each of `rows`."""
+
+    def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Returns each row's reward and whether it has ended. A row that had ended stays as it is."""
+
+    def observe(self) -> np.ndarray: ...
+
+    def mask(self) -> np.ndarray:
+        """int8, with 1 for each action that is allowed."""
+
+    def totals(self) -> dict[str, np.ndarray]:
+        """What each episode has achieved; reported in `info` when it ends."""
+
+    def set_parameter(self, key: str, sampler: Sampler) -> None:
+        """From now on each new episode draws the figure `key` from `sampler`."""

@@ -1,0 +1,52 @@
+"""A simulation of one row as a Gymnasium environment."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from triagym.envs.simulation import Simulation
+from triagym.envs.streams import consecutive_seeds
+
+Viewers = Mapping[str, Callable[[Any, int], Any]]
+"""For each render mode, a function of the simulation and a row."""
+
+
+def choose_viewer(viewers: Viewers, render_mode: str | None) -> Callable[[Any, int], Any] | None:
+    if render_mode is not None and render_mode not in viewers:
+        raise ValueError(f"render_mode must be one of {list(viewers)}, not {render_mode!r}")
+    return viewers[render_mode] if render_mode else None
+
+
+class SingleEnv(gym.Env):
+    def __init__(self, simulation: Simulation, viewers: Viewers, render_mode: str | None) -> None:
+        self.simulation = simulation
+        self.observation_space = simulation.observation_space
+        self.action_space = simulation.action_space
+        self.render_mode = render_mode
+        self._viewer = choose_viewer(viewers, render_mode)
+        self._seeded = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        super().reset(seed=seed)
+        if seed is not None or not self._seeded:
+            self.simulation.seed(consecutive_seeds(self.np_random_seed, 1))
+            self._seeded = True
+        self.simulation.begin(np.arange(1), options)
+        return self.simulation.observe()[0], {"action_mask": self.simulation.mask()[0]}
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        rewards, ended = self.simulation.step(np.reshape(action, 1))
+        info = {"action_mask": self.simulation.mask()[0]}
+        if ended[0]:
+            info |= {name: values[0].item() for name, values in self.simulation.totals().items()}
+        return self.simulation.observe()[0], float(rewards[0]), bool(ended[0]), False, info
+
+    def action_masks(self) -> np.ndarray:
+        return self.simulation.mask()[0].astype(bool)
+
+    def render(self) -> Any:
+        return self._viewer(self.simulation, 0) if self._viewer else None

@@ -1,0 +1,86 @@
+"""A simulation as a Gymnasium vector environment."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+
+from triagym.envs.simulation import Sampler, Simulation
+from triagym.envs.single import Viewers, choose_viewer
+from triagym.envs.streams import consecutive_seeds
+
+
+class VectorEnv(gym.vector.VectorEnv):
+    """Row i under `reset(seed=s)` plays the episodes of the single environment under `reset(seed=s + i)`."""
+
+    def __init__(
+        self,
+        simulation: Simulation,
+        num_envs: int,
+        viewers: Viewers,
+        render_mode: str | None,
+        autoreset_mode: AutoresetMode | str,
+    ) -> None:
+        self._mode = AutoresetMode(autoreset_mode)
+        if self._mode == AutoresetMode.DISABLED:
+            raise ValueError("autoreset_mode must be NextStep or SameStep")
+        self.metadata = self.metadata | {"autoreset_mode": self._mode}
+        self.simulation = simulation
+        self.num_envs = num_envs
+        self.single_observation_space = simulation.observation_space
+        self.single_action_space = simulation.action_space
+        self.observation_space = batch_space(simulation.observation_space, num_envs)
+        self.action_space = batch_space(simulation.action_space, num_envs)
+        self.render_mode = render_mode
+        self._viewer = choose_viewer(viewers, render_mode)
+        self._ended_rows: np.ndarray | None = None
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        if isinstance(seed, Sequence):
+            self.simulation.seed(np.array(seed, dtype=np.uint64).reshape(self.num_envs))
+        elif seed is not None or self._ended_rows is None:
+            super().reset(seed=seed)
+            self.simulation.seed(consecutive_seeds(self.np_random_seed or 0, self.num_envs))
+        self.simulation.begin(np.arange(self.num_envs), options)
+        self._ended_rows = np.arange(0)
+        return self.simulation.observe(), self._mask_info()
+
+    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        if self._ended_rows is None:
+            raise gym.error.ResetNeeded("Call reset() before step().")
+        rewards, ended = self.simulation.step(np.asarray(actions))
+        if len(self._ended_rows):
+            ended[self._ended_rows] = False
+            self.simulation.begin(self._ended_rows)
+        rows = np.flatnonzero(ended)
+        info = self._totals_info(ended) if len(rows) else {}
+        if self._mode == AutoresetMode.NEXT_STEP:
+            self._ended_rows = rows
+        elif len(rows):
+            info = {"final_obs": self.simulation.observe(), "final_info": info}
+            info |= {"_final_obs": ended.copy(), "_final_info": ended.copy()}
+            self.simulation.begin(rows)
+        return self.simulation.observe(), rewards, ended, np.zeros_like(ended), info | self._mask_info()
+
+    def _mask_info(self) -> dict[str, Any]:
+        return {"action_mask": self.simulation.mask(), "_action_mask": np.ones(self.num_envs, dtype=bool)}
+
+    def _totals_info(self, ended: np.ndarray) -> dict[str, Any]:
+        totals = {name: values * ended for name, values in self.simulation.totals().items()}
+        return totals | {f"_{name}": ended.copy() for name in totals}
+
+    def action_masks(self) -> np.ndarray:
+        return self.simulation.mask().astype(bool)
+
+    def set_parameter(self, key: str, sampler: Sampler) -> None:
+        self.simulation.set_parameter(key, sampler)
+
+    def render(self) -> tuple[Any, ...] | None:
+        if self._viewer is None:
+            return None
+        return tuple(self._viewer(self.simulation, row) for row in range(self.num_envs))

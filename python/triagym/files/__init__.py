@@ -1,0 +1,1 @@
+"""Reading users' tables and settings, and writing a run's folder."""

@@ -1,0 +1,173 @@
+"""The one reader of users' tables: CSV with any common separator, or xlsx."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+
+from triagym.files.errors import InputError, quote
+from triagym.files.text import decode, read_bytes
+
+MAX_MEGABYTES = 200
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN_ROWS = 50
+
+Row = tuple[int, list[str]]
+
+
+def plain(name: str) -> str:
+    """A name or label without the differences of case, spacing and punctuation that people don't mean."""
+    return re.sub(r"[\W_]+", " ", name.casefold()).strip()
+
+
+@dataclass(frozen=True)
+class Table:
+    """Stripped text cells under the user's own headings. The index is each row's number in the file."""
+
+    path: Path
+    cells: pd.DataFrame
+
+    def find(self, names: Sequence[str]) -> str | None:
+        """The heading that goes by the first of `names` that the table has."""
+        for name in names:
+            found = [heading for heading in self.cells.columns if plain(heading) == plain(name)]
+            if len(found) > 1:
+                raise InputError(f"{self.path}: {len(found)} columns are named {quote(name)}. Keep one.")
+            if found:
+                return str(found[0])
+        return None
+
+    def require(self, names: Sequence[str]) -> str:
+        if (heading := self.find(names)) is None:
+            present = quote(", ".join(self.cells.columns))
+            raise InputError(f"{self.path}: no '{names[0]}' column among {present}. Add or rename one.")
+        return heading
+
+    def refuse(self, column: str, wrong: Iterable[bool], cause: str) -> None:
+        """Raises for the first row that is `wrong`, if any is; `cause` follows the cell's value."""
+        rows = self.cells.index[np.asarray(wrong, dtype=bool)]
+        if len(rows):
+            value = self.cells.at[rows[0], column]
+            shown = quote(value) if value else "an empty cell"
+            more = f" ({len(rows)} rows have this fault.)" if len(rows) > 1 else ""
+            raise InputError(f"{self.path}, row {rows[0]}, column {quote(column)}: {shown} {cause}{more}")
+
+    def numbers(self, column: str) -> np.ndarray:
+        """The column as floats, with NaN for an empty cell. Decimal commas are understood."""
+        text = self.cells[column]
+        could_be_thousands = text.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}")
+        if not (text.str.contains(",") & ~could_be_thousands).any():
+            self.refuse(column, could_be_thousands, "may be a decimal or thousands. Drop the comma.")
+        values = pd.to_numeric(text.str.replace(",", "."), errors="coerce").to_numpy(dtype=float)
+        self.refuse(column, ~np.isfinite(values) & (text != ""), "is not a number. Write digits only.")
+        return values
+
+    def whole_numbers(self, column: str, low: int, high: int) -> np.ndarray:
+        values = self.numbers(column)
+        fine = (values >= low) & (values <= high) & (values == np.round(values))
+        self.refuse(column, ~fine, f"is not a whole number from {low} to {high:,}. Correct it.")
+        return values.astype(np.int64)
+
+
+def read_table(path: Path, headings: Collection[str], max_rows: int) -> Table:
+    """Reads the table whose header row holds most of `headings`; title rows above it are passed over."""
+    data = read_bytes(path, MAX_MEGABYTES)
+    known = {plain(heading) for heading in headings}
+    try:
+        if data.startswith(b"PK\x03\x04"):
+            rows = _sheet_rows(data, known, path)
+        elif data.startswith(b"\xd0\xcf\x11\xe0"):
+            raise InputError(f"{path}: an old or password-protected workbook. Save it as xlsx or CSV.")
+        else:
+            rows = _text_rows(decode(data, path), known, path)
+        return Table(path, _frame(rows, path, max_rows))
+    except (zipfile.BadZipFile, KeyError, SyntaxError, OSError):
+        raise InputError(f"{path}: not a workbook that can be read. Save it again as xlsx or CSV.") from None
+
+
+def _best_header(rows: Iterable[Row], known: set[str]) -> tuple[int, int]:
+    """How many known headings the likeliest header row holds, and how many rows stand above it."""
+    scores = [len(known.intersection(map(plain, cells))) for _, cells in islice(rows, _HEADER_WITHIN_ROWS)]
+    best = max(scores, default=0)
+    return best, scores.index(best) if scores else 0
+
+
+def _no_header(path: Path, known: set[str]) -> InputError:
+    return InputError(f"{path}: found no header row. Name the columns, from: {', '.join(sorted(known))}.")
+
+
+def _text_rows(text: str, known: set[str], path: Path) -> Iterator[Row]:
+    def split(separator: str, strict: bool) -> Iterator[Row]:
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
+        )
+        line = 1
+        try:
+            for cells in reader:
+                yield line, [cell.strip() for cell in cells]
+                line = reader.line_num + 1
+        except csv.Error:
+            if strict:
+                raise InputError(f"{path}, row {line}: a quotation mark is out of place. Mend it.") from None
+
+    headers = {separator: _best_header(split(separator, False), known) for separator in _SEPARATORS}
+    separator = max(headers, key=lambda each: headers[each][0])
+    score, above = headers[separator]
+    if not score:
+        raise _no_header(path, known)
+    return islice(split(separator, True), above, None)
+
+
+def _sheet_rows(data: bytes, known: set[str], path: Path) -> Iterator[Row]:
+    if (
+        sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        > 5 * MAX_MEGABYTES * 2**20
+    ):
+        raise InputError(f"{path}: unpacks to more than {5 * MAX_MEGABYTES} MB. Save it as CSV.")
+    with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles, which we don't read
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+
+    def rows(title: str) -> Iterator[Row]:
+        book[title].reset_dimensions()  # some programs state a smaller range than they write
+        for number, cells in enumerate(book[title].iter_rows(values_only=True), start=1):
+            yield number, ["" if cell is None else str(cell).strip() for cell in cells]
+
+    headers = {sheet.title: _best_header(rows(sheet.title), known) for sheet in book.worksheets}
+    best = max((score for score, _ in headers.values()), default=0)
+    if not best:
+        raise _no_header(path, known)
+    titles = [title for title, (score, _) in headers.items() if score == best]
+    if len(titles) > 1:
+        raise InputError(f"{path}: sheets {quote(titles[0])} and {quote(titles[1])} both fit. Keep one.")
+    return islice(rows(titles[0]), headers[titles[0]][1], None)
+
+
+def _frame(rows: Iterator[Row], path: Path, max_rows: int) -> pd.DataFrame:
+    _, header = next(rows)
+    numbers: list[int] = []
+    records = []
+    for number, cells in rows:
+        if not any(cells):
+            continue
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{path}, row {number}: more cells than the header's {len(header)}. "
+                "Name every column, and put quotation marks around text that holds the separator."
+            )
+        if len(numbers) == max_rows:
+            raise InputError(f"{path}: more than the limit of {max_rows:,} rows. Split it.")
+        numbers.append(number)
+        records.append(cells[: len(header)] + [""] * (len(header) - len(cells)))
+    if not records:
+        raise InputError(f"{path}: no rows under the header. Add some.")
+    frame = pd.DataFrame(records, index=numbers, columns=header, dtype=str)
+    return frame.loc[:, (frame.columns != "") | (frame != "").any().to_numpy()]

@@ -1,0 +1,1 @@
+"""Paired statistics, charts and the HTML page."""

@@ -1,0 +1,1 @@
+"""Mass-casualty triage, after Park and Cho (2023)."""

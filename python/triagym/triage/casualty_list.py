@@ -1,0 +1,78 @@
+"""Reads a user's list of casualties."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from triagym.files.errors import InputError, suggest
+from triagym.files.tables import Table, plain, read_table
+from triagym.triage.scenario import MAX_CASUALTIES, MAX_KINDS, MAX_STOCK, Kind, Scenario
+
+ID = ("id", "casualty id", "patient id", "tag number", "casualty")
+_SEVERITY = ("severity",)
+_BLOOD = ("blood", "blood units", "blood needed", "units of blood", "blood need")
+_KIND = ("kind",)
+
+
+@dataclass(frozen=True)
+class CasualtyList:
+    table: Table
+    scenario: Scenario
+    """The given scenario with this many casualties, and with any kinds that only the list has."""
+    kinds: list[str]
+    ids: list[str]
+
+
+def read_ids(table: Table) -> list[str]:
+    """Each casualty's id, or their row where there is none."""
+    column = table.find(ID)
+    if column is None:
+        return [f"row {row}" for row in table.cells.index]
+    ids = table.cells[column]
+    table.refuse(column, ids.duplicated() & (ids != ""), "is listed twice. Give each casualty their own id.")
+    return [given or f"row {row}" for row, given in ids.items()]
+
+
+def read_casualties(path: Path, scenario: Scenario) -> CasualtyList:
+    """The list needs `severity` and `blood` columns, or a `kind` column that names the scenario's kinds."""
+    table = read_table(path, [*ID, *_SEVERITY, *_BLOOD, *_KIND], MAX_CASUALTIES)
+    ids, kinds = read_ids(table), dict(scenario.kinds)
+    by_kind = table.find(_KIND) and not (table.find(_SEVERITY) and table.find(_BLOOD))
+    names = _named_kinds(table, kinds) if by_kind else _described_kinds(table, kinds)
+    if len(kinds) > MAX_KINDS:
+        raise InputError(f"{path}: more than {MAX_KINDS} kinds of casualty. Check that blood is in units.")
+    changes = {"casualties": len(names), "severe_casualties": None, "kinds": kinds}
+    return CasualtyList(table, scenario.model_copy(update=changes), names, ids)
+
+
+def _named_kinds(table: Table, kinds: dict[str, Kind]) -> list[str]:
+    column = table.require(_KIND)
+    by_spelling = {plain(name): name for name in kinds} | {name: name for name in kinds}
+    names = table.cells[column].map(lambda cell: by_spelling.get(cell) or by_spelling.get(plain(cell)))
+    table.refuse(column, names.isna(), f"is no kind in the scenario. {suggest('', kinds)}")
+    # A half-given description must not contradict the kind.
+    if column_of_blood := table.find(_BLOOD):
+        differs = table.numbers(column_of_blood) != [kinds[name].blood for name in names]
+        table.refuse(
+            column_of_blood, differs, "is not what this kind needs. Correct it, or add a severity column."
+        )
+    if column_of_severity := table.find(_SEVERITY):
+        differs = table.cells[column_of_severity].map(plain) != [kinds[name].severity for name in names]
+        table.refuse(column_of_severity, differs, "is not this kind's. Correct it, or add a blood column.")
+    return list(names)
+
+
+def _described_kinds(table: Table, kinds: dict[str, Kind]) -> list[str]:
+    """Adds to `kinds` each pair of severity and blood that it lacks."""
+    column = table.require(_SEVERITY)
+    severity: pd.Series = table.cells[column].map(plain)
+    table.refuse(column, ~severity.isin(["severe", "light"]), "is no severity. Write severe or light.")
+    pairs = list(
+        zip(severity, table.whole_numbers(table.require(_BLOOD), 0, MAX_STOCK).tolist(), strict=True)
+    )
+    names = {(kind.severity, kind.blood): name for name, kind in reversed(kinds.items())}
+    for pair in sorted(set(pairs) - names.keys()):
+        names[pair] = f"{pair[0]}, blood {pair[1]} (listed)"
+        kinds[names[pair]] = Kind(severity=pair[0], blood=pair[1], share=0)
+    return [names[pair] for pair in pairs]

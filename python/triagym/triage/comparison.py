@@ -1,0 +1,113 @@
+"""Runs policies on the same unseen incidents, and sums up what each achieved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from triagym.console.output import OnProgress
+from triagym.envs.streams import held_out_seeds
+from triagym.files.errors import InputError
+from triagym.report.statistics import paired_differences, read_estimate, summarise
+from triagym.triage import optimum
+from triagym.triage.baselines import Policy
+from triagym.triage.incidents import Incidents, View
+from triagym.triage.learned import LearnedPolicy
+from triagym.triage.policies import RULES
+from triagym.triage.records import Records, play
+from triagym.triage.scenario import Scenario
+from triagym.triage.tables import tie_notes
+
+MAX_INCIDENTS = 100_000
+MAX_DECISIONS = 100_000_000
+RECORDS = "incidents.csv"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    scenario: Scenario
+    records: dict[str, Records]
+    fewest_survivors: np.ndarray | None
+    notes: list[str]
+
+
+def incident_count(scenario: Scenario, asked: int | None) -> int:
+    """10,000 incidents of the paper's size, and fewer of larger ones, unless a number is asked for."""
+    if asked is None:
+        size = max(scenario.casualties, 5 * len(scenario.kinds) * len(scenario.hospitals))
+        return int(np.clip(10_000 * (50 / size) ** 2, 30, 10_000))
+    most = min(MAX_INCIDENTS, MAX_DECISIONS // scenario.casualties)
+    if not 2 <= asked <= most:
+        raise InputError(f"--incidents {asked}: give from 2 to {most:,} for a scenario of this size.")
+    return asked
+
+
+def run_comparison(
+    scenario: Scenario, policies: Mapping[str, Policy | None], count: int, seed: int, on_progress: OnProgress
+) -> Comparison:
+    """In `policies`, None stands for the optimum."""
+    records, fewest = {}, None
+    for name, policy in policies.items():
+        incidents = Incidents(scenario, count)
+        incidents.seed(held_out_seeds(seed, count))
+        incidents.begin(np.arange(count))
+        if policy is None:
+            view = View.of(incidents.observe(), scenario)
+            best = optimum.solve(scenario, (view.present + view.waiting).astype(int), on_progress)
+            policy, fewest = best.policy(), best.fewest_survivors
+        records[name] = play(incidents, policy)
+    notes = [note for each in policies.values() if isinstance(each, LearnedPolicy) for note in each.notes()]
+    return Comparison(scenario, records, fewest, notes)
+
+
+def summarise_comparison(comparison: Comparison) -> dict[str, Any]:
+    scores = {name: records.scores for name, records in comparison.records.items()}
+    results = summarise(scores)
+    reference = "first-come" if "first-come" in scores else next(iter(scores))
+    if comparison.fewest_survivors is not None:
+        best = results["optimum"]
+        best["survivors_range"] = [float(comparison.fewest_survivors.mean()), best["survivors"]]
+        for result in results.values():
+            result["share_of_optimum"] = result["reward"] / best["reward"] if best["reward"] else None
+    differences = paired_differences(scores, reference)
+    return {
+        "incidents": len(scores[reference]["reward"]),
+        "answer": _answer(comparison, results, reference),
+        "notes": tie_notes(results) + comparison.notes,
+        "results": results,
+        "reference": reference,
+        "differences": differences,
+    }
+
+
+def _answer(comparison: Comparison, results: Mapping[str, Any], reference: str) -> str:
+    contenders = [name for name in results if name != "optimum"] or ["optimum"]
+    winner = max(contenders, key=lambda name: results[name]["reward"])
+    scores = {name: records.scores for name, records in comparison.records.items()}
+    rules = [name for name in contenders if name in RULES]
+    if rules and winner not in rules:
+        rule = max(rules, key=lambda name: results[name]["reward"])
+        if read_estimate(paired_differences(scores, rule)[winner], "reward").low <= 0:
+            winner = rule  # no clear gain, so the simpler one stands
+    result = results[winner]
+    text = (
+        f"{winner} saves {result['survivors']:.1f} of {comparison.scenario.casualties} casualties on average"
+    )
+    if winner != reference:
+        text += f", where {reference} saves {results[reference]['survivors']:.1f}"
+    if winner != "optimum" and result.get("share_of_optimum") is not None:
+        text += f", and earns {result['share_of_optimum']:.1%} of the best possible reward"
+    text = f"The policy {text}."
+    if winner in rules and len(rules) < len(contenders):
+        text += " No trained policy clearly earned more, so prefer this simple rule."
+    if winner != "optimum" and "optimum" in results:
+        text += f" The exact optimum saves up to {results['optimum']['survivors']:.1f}."
+    return text
+
+
+def records_table(comparison: Comparison) -> pd.DataFrame:
+    """A row for each policy and incident."""
+    frames = {name: pd.DataFrame(records.scores) for name, records in comparison.records.items()}
+    return pd.concat(frames, names=["policy", "incident"]).reset_index()

@@ -1,0 +1,80 @@
+"""Trained policies: the one that ships with the package, and any ONNX file that fits the scenario."""
+
+from pathlib import Path
+
+import numpy as np
+
+from triagym.bridge.agent_model import AgentModel
+from triagym.files.errors import InputError
+from triagym.files.settings import validate
+from triagym.triage.incidents import observation_size
+from triagym.triage.scenario import Scenario
+
+ENV_ID = "triagym/Triage-v0"
+SHIPPED = Path(__file__).with_name("models") / "paper.onnx"
+
+
+class WrongScenarioError(InputError):
+    """The model is sound, but was made for something else."""
+
+
+class LearnedPolicy:
+    """A model that was trained without the mask also acts without it, and pays the penalties."""
+
+    def __init__(self, path: Path, scenario: Scenario, name: str | None = None) -> None:
+        self.name = name or str(path)
+        self.model = AgentModel(path)
+        self.masked = bool(self.model.purpose.get("masked", True))
+        self._scenario = scenario
+        self._trained_on = self._check_fit()
+
+    def _check_fit(self) -> Scenario | None:
+        model, scenario, trained_on = self.model, self._scenario, None
+        remedy = "Train one with 'triagym triage train --scenario'."
+        if model.purpose.get("env", ENV_ID) != ENV_ID:
+            raise WrongScenarioError(f"{self.name}: made for {model.purpose['env']}, not {ENV_ID}. {remedy}")
+        if "scenario" in model.purpose:
+            trained_on = validate(Scenario, model.purpose["scenario"], f"{self.name}: metadata")
+            if _shape(trained_on) != _shape(scenario):
+                raise WrongScenarioError(
+                    f"{self.name}: made for {_shape(trained_on)}; this scenario has {_shape(scenario)}. {remedy}"
+                )
+        needed = [(observation_size(scenario),)], (1 + len(scenario.hospitals),)
+        if (model.sensor_shapes, model.branches) != needed or model.continuous:
+            raise WrongScenarioError(
+                f"{self.name}: takes {[int(np.prod(each)) for each in model.sensor_shapes]} observations and "
+                f"has {list(model.branches)} actions; this scenario has {list(needed[0][0])} and "
+                f"{list(needed[1])}. {remedy}"
+            )
+        return trained_on
+
+    def notes(self) -> list[str]:
+        """What a reader should know before trusting this model on this scenario."""
+        notes = [] if self.masked else [f"{self.name} was trained without the mask."]
+        if self._trained_on is not None:
+            then, now = _all_figures(self._trained_on), _all_figures(self._scenario)
+            pairs = zip(then.items(), now.values(), strict=True)
+            if changed := [f"{key} {old:g}" for (key, old), new in pairs if abs(old - new) > 0.005]:
+                shown = ", ".join(changed[:4]) + (", ..." if len(changed) > 4 else "")
+                notes.append(
+                    f"{self.name} was trained on other figures ({shown}). Training on these may do better."
+                )
+        return notes
+
+    def __call__(self, observations: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+        actions = self.model.act([observations], allowed if self.masked else np.ones_like(allowed))[:, 0]
+        if actions.min() < 0 or actions.max() >= allowed.shape[1]:
+            raise InputError(f"{self.name}: chose an action that does not exist. Export it again.")
+        return actions
+
+
+def _shape(scenario: Scenario) -> str:
+    kinds = ", ".join(kind.severity for kind in scenario.kinds.values())
+    return f"{len(scenario.hospitals)} hospital(s) and {len(scenario.kinds)} kind(s) of casualty ({kinds})"
+
+
+def _all_figures(scenario: Scenario) -> dict[str, float]:
+    figures = scenario.figures()
+    for name, kind in scenario.kinds.items():
+        figures |= {f"kinds.{name}.blood": kind.blood, f"kinds.{name}.share": kind.share}
+    return figures

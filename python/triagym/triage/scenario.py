@@ -1,0 +1,142 @@
+"""A scenario of the paper's model: hospitals, ambulances, kinds of casualty and the reward weights."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from triagym.files.errors import InputError, quote, suggest
+from triagym.files.settings import Settings, apply_overrides, read_yaml, validate
+
+EXAMPLES = Path(__file__).with_name("examples")
+MAX_CASUALTIES = 100_000
+MAX_HOSPITALS = 100
+MAX_KINDS = 50
+MAX_STOCK = 1_000_000  # far below where a float32 observation stops holding every integer
+MAX_WEIGHT = 100
+RESOURCES = ("icu_beds", "ward_beds", "blood")
+
+
+def _read_share(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    above, _, below = value.replace("%", "/100").partition("/")
+    try:
+        return float(above) / float(below or 1)
+    except (ValueError, ZeroDivisionError):
+        raise ValueError(f"{quote(value)} is not a share. Write it as 0.25, 1/4 or 25%.") from None
+
+
+def _three_decimals(weight: float) -> float:
+    # The optimum tells a tie from a near-tie on this grid.
+    if round(weight, 3) != weight:
+        raise ValueError(f"{weight} has more than three decimals. Round it.")
+    return weight
+
+
+def _lower_case(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+Stock = Annotated[int, Field(ge=0, le=MAX_STOCK)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_read_share)]
+Weight = Annotated[float, Field(ge=0, le=MAX_WEIGHT), AfterValidator(_three_decimals)]
+
+
+class Hospital(Settings):
+    icu_beds: Stock
+    ward_beds: Stock
+    blood: Stock
+
+
+class Kind(Settings):
+    severity: Annotated[Literal["severe", "light"], BeforeValidator(_lower_case)]
+    blood: Stock
+    share: Share
+
+    @property
+    def is_severe(self) -> bool:
+        return self.severity == "severe"
+
+
+class Rewards(Settings):
+    severe: Weight = 1.0
+    light: Weight = 0.5
+
+
+class Scenario(Settings):
+    format_version: Literal[1] = 1
+    casualties: int = Field(ge=1, le=MAX_CASUALTIES)
+    severe_casualties: Stock | None = None
+    ambulances: Stock
+    hospitals: dict[str, Hospital] = Field(min_length=1, max_length=MAX_HOSPITALS)
+    kinds: dict[str, Kind] = Field(min_length=1, max_length=MAX_KINDS)
+    rewards: Rewards = Rewards()
+
+    @model_validator(mode="after")
+    def _check_the_mix(self) -> Self:
+        total = sum(kind.share for kind in self.kinds.values())
+        if abs(total - 1) > 0.0051:  # room for sixths written as 0.167
+            raise ValueError(f"kinds: the shares add up to {total:.4g}, not 1. Change them so that they do.")
+        if self.severe_casualties is None:
+            return self
+        if self.severe_casualties > self.casualties:
+            raise ValueError(f"severe_casualties: more than the {self.casualties} casualties. Lower it.")
+        drawn = {kind.severity for kind in self.kinds.values() if kind.share}
+        if drawn != {"severe", "light"}:
+            raise ValueError("severe_casualties: needs a share for a severe and for a light kind. Add one.")
+        return self
+
+    def figures(self) -> dict[str, float]:
+        """The figures that may differ from one incident to the next, under their `--set` keys."""
+        figures: dict[str, float] = {
+            "casualties": self.casualties,
+            "rewards.severe": self.rewards.severe,
+            "rewards.light": self.rewards.light,
+            "ambulances": self.ambulances,
+        }
+        for name, hospital in self.hospitals.items():
+            figures |= {f"hospitals.{name}.{each}": getattr(hospital, each) for each in RESOURCES}
+        return figures
+
+    def as_data(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+
+ScenarioSource = str | Path | Mapping[str, Any] | Scenario
+
+
+def built_in_scenarios() -> list[str]:
+    return sorted(path.stem for path in EXAMPLES.glob("*.yaml"))
+
+
+def scenario_path(source: str | Path) -> Path:
+    if source in built_in_scenarios():
+        return EXAMPLES / f"{source}.yaml"
+    if not Path(source).exists():
+        remedy = "Check the path." if Path(source).suffix else suggest(str(source), built_in_scenarios())
+        raise InputError(f"{source}: no such scenario or file. {remedy}")
+    return Path(source)
+
+
+def scenario_files(source: ScenarioSource | None) -> list[Path]:
+    """The file, if any, that a run on `source` must not write over."""
+    return [scenario_path(source)] if isinstance(source, str | Path) else []
+
+
+def scenario_label(source: ScenarioSource, overrides: Mapping[str, Any] | None) -> str:
+    name = Path(source).name if isinstance(source, str | Path) else "custom"
+    return ", ".join([name, *(f"{key}={value}" for key, value in (overrides or {}).items())])
+
+
+def load_scenario(source: ScenarioSource = "paper", overrides: Mapping[str, Any] | None = None) -> Scenario:
+    """A built-in name, a YAML file, a mapping or a `Scenario`, with dotted keys changed by `overrides`."""
+    if isinstance(source, str | Path):
+        data, name = read_yaml(scenario_path(source)), str(source)
+    else:
+        data, name = validate(Scenario, source, "scenario").as_data(), "scenario"
+    if overrides:
+        data.setdefault("rewards", {})
+        apply_overrides(data, overrides)
+    return validate(Scenario, data, f"{name} with --set" if overrides else name)
