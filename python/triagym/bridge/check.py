@@ -17,7 +17,7 @@ MASKS = "action_masks"
 _OTHER_INPUTS = (MASKS, "recurrent_in", "prev_action", "sequence_length", "epsilon", "batch_size")
 _UNBATCHED_INPUTS = ("sequence_length", "batch_size")
 _KINDS = ("discrete", "continuous")
-_INTEGERS = (TensorProto.INT32, TensorProto.INT64)
+_INTEGERS: tuple[int, ...] = (TensorProto.INT32, TensorProto.INT64)
 _MAX_INPUT_SIZE = 2**24
 _TRIAL_BATCH = 16
 

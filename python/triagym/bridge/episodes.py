@@ -85,4 +85,5 @@ class Episodes:
         filler = final[ended.argmax()]
         rows = [each if is_real else filler for each, is_real in zip(final, ended, strict=True)]
         space = self.env.single_observation_space
-        return concatenate(space, rows, create_empty_array(space, len(rows)))
+        batch: Any = create_empty_array(space, len(rows))
+        return concatenate(space, rows, batch)

@@ -37,7 +37,7 @@ def mlagents_learn(
             stderr=log,
             **DETACHED,
         )
-        family = {trainer}
+        family: set[psutil.Process] = {trainer}
         try:
             while trainer.poll() is None:
                 # Noted while the trainer lives: once it is dead, its children can no longer be found.

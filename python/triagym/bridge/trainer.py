@@ -5,6 +5,7 @@
 It trains while the lease file exists and the parent lives. After that it saves a checkpoint and ends.
 """
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -60,5 +61,6 @@ def main(parent_pid: str, lease: str, *arguments: str) -> None:
 if __name__ in ("__main__", "__mp_main__"):
     warnings.filterwarnings("ignore", module=r"mlagents|pkg_resources|torch\.onnx")
     adapt_trainer()
+    gc.freeze()  # the trainer makes many small objects, and each collection would walk all of PyTorch's
 if __name__ == "__main__":
     main(*sys.argv[1:])

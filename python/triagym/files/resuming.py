@@ -58,6 +58,6 @@ def _stored(folder: Path, label: str, given: Mapping[str, Any]) -> dict[str, Any
     for key, value in given.items():
         if settings.get(key) != value:
             raise InputError(
-                f"{folder}: was started with another '{key}' setting. Leave that option out, or start a new run."
+                f"{folder}: was started with another '{key}' setting. Leave it out, or start a new run."
             )
     return settings

@@ -55,12 +55,12 @@ def _cumulative_mixes(scenario: Scenario) -> np.ndarray:
 
 
 class Incidents:
-    """The paper's model as a `Simulation`. `queues[place, row]` is the kind of the casualty met at that place."""
+    """The paper's model as a `Simulation`. `queues[place, row]` is the kind of casualty met there."""
 
     def __init__(self, scenario: Scenario, count: int) -> None:
         kinds, width = len(scenario.kinds), observation_size(scenario)
         high = np.repeat([1, MAX_CASUALTIES, MAX_STOCK], [kinds, kinds, width - 2 * kinds])
-        self.observation_space = spaces.Box(0, high.astype(np.float32), dtype=np.float32)
+        self.observation_space: spaces.Box = spaces.Box(0, high.astype(np.float32), dtype=np.float32)
         self.action_space = spaces.Discrete(1 + len(scenario.hospitals))
         self.scenario = scenario
         self.queues = np.zeros((scenario.casualties, count), dtype=np.int8)

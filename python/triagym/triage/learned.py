@@ -37,7 +37,8 @@ class LearnedPolicy:
             trained_on = validate(Scenario, model.purpose["scenario"], f"{self.name}: metadata")
             if _shape(trained_on) != _shape(scenario):
                 raise WrongScenarioError(
-                    f"{self.name}: made for {_shape(trained_on)}; this scenario has {_shape(scenario)}. {remedy}"
+                    f"{self.name}: made for {_shape(trained_on)}; "
+                    f"this scenario has {_shape(scenario)}. {remedy}"
                 )
         needed = [(observation_size(scenario),)], (1 + len(scenario.hospitals),)
         if (model.sensor_shapes, model.branches) != needed or model.continuous:

@@ -24,7 +24,7 @@ _SOLVER = {"mip_rel_gap": 0, "time_limit": SECONDS_TO_PROVE, "mip_heuristic_run_
 @dataclass(frozen=True)
 class Optimum:
     plans: np.ndarray
-    """[incident, kind, hospital]. Of the plans with the best reward, one with most survivors, then most severe."""
+    """[incident, kind, hospital]. Of the plans with the best reward, one that saves most."""
     fewest_survivors: np.ndarray
     """The fewest that a plan with the same reward saves."""
 

@@ -142,7 +142,8 @@ def _why_left(kind: Kind, left_over: View, scenario: Scenario) -> str:
         lacking.append(f"no {bed} is left")
     elif blood.max() < kind.blood:
         lacking.append(
-            f"too little blood is left where there is a free {bed}: needs {kind.blood}, at most {blood.max():g}"
+            f"too little blood is left where there is a free {bed}: "
+            f"needs {kind.blood}, at most {blood.max():g}"
         )
     return (
         "; ".join(lacking)

@@ -138,7 +138,7 @@ def draw_casualties(
     mixes: np.ndarray,
     severe_casualties: int,
 ) -> None:
-    """Fills each row's queue from the cumulative shares in `mixes`. With -1, the number severe is left to chance."""
+    """Fills each row's queue from the cumulative shares in `mixes`. -1 leaves the number severe to chance."""
     severe_left = np.full(len(sizes), severe_casualties)
     for place in range(len(queues)):
         for row in rows:

@@ -1,6 +1,9 @@
 """One incident as text or as a picture."""
 
+import numpy as np
+
 from triagym.envs.picture import AMBER, GREY, RED, Gauge, as_picture, as_text
+from triagym.envs.single import Viewers
 from triagym.triage.incidents import Incidents, View
 
 
@@ -24,7 +27,12 @@ def _describe(incidents: Incidents, row: int) -> tuple[list[str], list[Gauge]]:
     return [now, "Survivors: {survivors} ({severe} severe, {light} light)".format(**saved)], gauges
 
 
-VIEWERS = {
-    "rgb_array": lambda incidents, row: as_picture(*_describe(incidents, row)),
-    "ansi": lambda incidents, row: as_text(*_describe(incidents, row)),
-}
+def _picture(incidents: Incidents, row: int) -> np.ndarray:
+    return as_picture(*_describe(incidents, row))
+
+
+def _text(incidents: Incidents, row: int) -> str:
+    return as_text(*_describe(incidents, row))
+
+
+VIEWERS: Viewers = {"rgb_array": _picture, "ansi": _text}

@@ -1,0 +1,29 @@
+"""Opens a report in headless Chromium."""
+
+import shutil
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+@contextmanager
+def opened(report, need, width=380):
+    """Yields the page, and then holds it to no console error, no request and no sideways scrolling."""
+    program = need(find_spec("playwright") and shutil.which("chromium"), "needs the dev extra and chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program, args=_QUIET).new_page()
+        page.set_viewport_size({"width": width, "height": 800})
+        errors, requests = [], []
+        page.on("console", lambda message: errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("dialog", lambda dialog: (errors.append("a dialog opened"), dialog.dismiss()))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(report.as_uri())
+        yield page
+        assert errors == []
+        assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")

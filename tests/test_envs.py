@@ -1,0 +1,93 @@
+"""What every registered environment promises."""
+
+import pickle
+import warnings
+from copy import deepcopy
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode
+
+import triagym  # noqa: F401
+
+pytestmark = pytest.mark.parametrize("env_id", [name for name in gym.registry if name.startswith("triagym/")])
+
+
+def rollout(env, seed, steps=130):
+    env.action_space.seed(0)
+    return [env.reset(seed=seed), *(env.step(env.action_space.sample()) for _ in range(steps))]
+
+
+def test_gymnasiums_checker_has_nothing_to_say(env_id):
+    with warnings.catch_warnings(action="error"):
+        check_env(gym.make(env_id).unwrapped)
+
+
+def test_the_seed_fixes_every_later_episode(env_id):
+    env = gym.make_vec(env_id, 3)
+    first = rollout(env, 5)
+    assert data_equivalence(first, rollout(env, 5), exact=True)
+    assert not data_equivalence(first, rollout(env, 50), exact=True)
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_the_batch_agrees_with_gymnasiums_vector_of_single_environments(env_id, mode):
+    ours = rollout(gym.make_vec(env_id, 3, autoreset_mode=mode), 7)
+    theirs = rollout(gym.make_vec(env_id, 3, "sync", {"autoreset_mode": mode}), 7)
+    assert any(step[2].any() for step in ours[1:])
+    for (*arrays, info), (*expected, expected_info) in zip(ours, theirs, strict=True):
+        np.testing.assert_equal(arrays, expected)
+        if "final_obs" in info:
+            ended = info["_final_obs"]
+            np.testing.assert_equal(
+                info.pop("final_obs")[ended], np.stack(expected_info.pop("final_obs")[ended])
+            )
+            del expected_info["final_info"]["action_mask"], expected_info["final_info"]["_action_mask"]
+        np.testing.assert_equal(info, expected_info)
+
+
+def test_returned_arrays_are_never_changed_later(env_id):
+    env = gym.make_vec(env_id, 2)
+    returned = [env.reset(seed=0)]
+    copies = deepcopy(returned)
+    for _ in range(110):
+        returned.append(env.step(env.action_space.sample()))
+        copies.append(deepcopy(returned[-1]))
+    assert data_equivalence(returned, copies, exact=True)
+
+
+def test_both_habits_give_the_same_mask(env_id):
+    env = gym.make(env_id)
+    _, info = env.reset(seed=0)
+    assert info["action_mask"].dtype == np.int8
+    np.testing.assert_equal(env.unwrapped.action_masks(), info["action_mask"] == 1)
+
+
+def test_a_pickled_environment_goes_on_alike(env_id):
+    env = gym.make(env_id, render_mode="ansi").unwrapped
+    env.reset(seed=1)
+    env.step(0)
+    twin = pickle.loads(pickle.dumps(env))
+    assert data_equivalence(
+        [env.step(1), env.render(), env.reset()], [twin.step(1), twin.render(), twin.reset()]
+    )
+
+
+def test_the_picture_follows_the_state(env_id):
+    env = gym.make(env_id, render_mode="rgb_array")
+    _, info = env.reset(seed=0)
+    before = env.render()
+    env.step(np.flatnonzero(info["action_mask"])[-1])
+    assert before.dtype == np.uint8
+    assert before.shape == env.render().shape
+    assert (before != env.render()).any()
+
+
+@pytest.mark.parametrize("action", [-1, 10_000, 0.5])
+def test_an_action_outside_the_space_is_refused(env_id, action):
+    env = gym.make(env_id).unwrapped
+    env.reset(seed=0)
+    with pytest.raises(ValueError, match="integer action"):
+        env.step(action)

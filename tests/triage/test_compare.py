@@ -1,0 +1,94 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from triagym.triage.baselines import first_come
+from triagym.triage.compare import compare
+from triagym.triage.incidents import Incidents
+from triagym.triage.learned import SHIPPED
+from triagym.triage.records import play
+from triagym.triage.scenario import load_scenario
+
+THIRD_HOSPITAL = ["--set", "hospitals.C={icu_beds: 5, ward_beds: 5, blood: 20}", "--incidents", 5]
+
+
+@pytest.mark.parametrize(("overflow", "expected"), [(False, [2, 0, 1, 1, 0]), (True, [2, 1, 1, 0, 0])])
+def test_the_rules_on_a_hand_worked_incident(overflow, expected):
+    scenario = load_scenario("paper", {"hospitals.B.ward_beds": 1, "hospitals.A.icu_beds": 2})
+    incident = Incidents(scenario, 1)
+    incident.begin(np.arange(1), {"casualties": ["light-1", "light-2", "severe-5", "severe-3", "severe-3"]})
+    assert play(incident, first_come(scenario, overflow=overflow)).story.actions.tolist() == expected
+
+
+def test_the_papers_rule_saves_22_6(tmp_path):
+    results = compare("paper", ["first-come", "overflow", "learned"], out=tmp_path)["results"]
+    assert results["first-come"]["survivors"] == pytest.approx(22.6, abs=0.2)
+    assert results["overflow"]["survivors"] == pytest.approx(24.8, abs=0.2)
+    assert results["learned"]["survivors"] > 28.2
+
+
+def test_all_policies_meet_the_same_incidents(triagym, tmp_path):
+    ran = triagym("triage", "compare", "--incidents", 200, "--out", "run", "--json")
+    summary = json.loads(ran.out)
+    assert summary == json.loads((tmp_path / "run/summary.json").read_text())
+    assert list(summary["results"]) == ["random", "first-come", "overflow", "learned", "optimum"]
+    assert summary["results"]["learned"]["share_of_optimum"] >= 0.99
+
+    rewards = pd.read_csv(tmp_path / "run/incidents.csv").pivot(
+        index="incident", columns="policy", values="reward"
+    )
+    assert (rewards.max(axis="columns") == rewards["optimum"]).all()
+    paired = stats.ttest_rel(rewards["learned"], rewards["first-come"]).confidence_interval()
+    assert summary["differences"]["learned"]["intervals"]["reward"] == pytest.approx(list(paired))
+    alone = stats.ttest_1samp(rewards["random"], 0).confidence_interval()
+    assert summary["results"]["random"]["intervals"]["reward"] == pytest.approx(list(alone))
+    fewest, most = summary["results"]["optimum"]["survivors_range"]
+    assert (fewest, most) == pytest.approx((28.7, 32.8), abs=0.4)
+
+
+def test_a_rule_that_wins_is_recommended(tmp_path):
+    plenty = {"ambulances": 50, "hospitals.A.icu_beds": 50, "hospitals.A.blood": 500}
+    summary = compare(overrides=plenty, incidents=20, out=tmp_path)
+    assert summary["results"]["overflow"]["survivors"] == 50
+    assert "prefer this simple rule" in summary["answer"]
+    assert any("trained on other figures (ambulances 40" in note for note in summary["notes"])
+
+
+def test_a_model_for_another_shape_is_refused_or_left_out(triagym):
+    line = triagym("triage", "compare", "--policy", SHIPPED, *THIRD_HOSPITAL).error_line()
+    assert "made for 2 hospital(s)" in line
+    assert "this scenario has 3 hospital(s)" in line
+    assert "Left out learned" in triagym("triage", "compare", *THIRD_HOSPITAL).out
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"not a model", SHIPPED.read_bytes()[:9000]], ids=["empty", "text", "cut"]
+)
+def test_a_damaged_model_gets_one_line(triagym, tmp_path, content):
+    (tmp_path / "model.onnx").write_bytes(content)
+    assert "model.onnx: damaged" in triagym("triage", "compare", "--policy", "model.onnx").error_line()
+    assert "model.onnx: damaged" in triagym("bridge", "check", "model.onnx").error_line()
+
+
+def test_an_earlier_run_is_replaced_only_when_asked(triagym, tmp_path):
+    arguments = "triage", "compare", "--policy", "random", "--incidents", 5, "--out", "run"
+    triagym(*arguments)
+    first = (tmp_path / "run/summary.json").read_text()
+    assert "--force" in triagym(*arguments, "--seed", 1).error_line()
+    assert (tmp_path / "run/summary.json").read_text() == first
+    assert triagym(*arguments, "--seed", 1, "--force").code == 0
+    assert (tmp_path / "run/summary.json").read_text() != first
+
+
+def test_ten_thousand_casualties(tmp_path):
+    large = {
+        "casualties": 10_000,
+        "ambulances": 8000,
+        "hospitals.A.icu_beds": 4000,
+        "hospitals.A.blood": 10_000,
+    }
+    results = compare("paper", ["overflow", "optimum"], overrides=large, incidents=3, out=tmp_path)["results"]
+    assert results["optimum"]["reward"] > results["overflow"]["reward"] > 2000
