@@ -92,14 +92,12 @@ def _answer(comparison: Comparison, results: Mapping[str, Any], reference: str) 
         if read_estimate(paired_differences(scores, rule)[winner], "reward").low <= 0:
             winner = rule  # no clear gain, so the simpler one stands
     result = results[winner]
-    text = (
-        f"{winner} saves {result['survivors']:.1f} of {comparison.scenario.casualties} casualties on average"
-    )
+    text = f"The {winner} policy saves {result['survivors']:.1f} of {comparison.scenario.casualties} casualties on average"
     if winner != reference:
         text += f", where {reference} saves {results[reference]['survivors']:.1f}"
     if winner != "optimum" and result.get("share_of_optimum") is not None:
         text += f", and earns {result['share_of_optimum']:.1%} of the best possible reward"
-    text = f"The policy {text}."
+    text += "."
     if winner in rules and len(rules) < len(contenders):
         text += " No trained policy clearly earned more, so prefer this simple rule."
     if winner != "optimum" and "optimum" in results:

@@ -154,7 +154,7 @@ def _why_left(kind: Kind, left_over: View, scenario: Scenario) -> str:
 def _answer(name: str, results: Mapping[str, Mapping[str, Any]], listed: int) -> str:
     result = results[name]
     text = (
-        f"By {name}, {result['survivors']} of {listed} casualties are treated "
+        f"In the {name} plan, {result['survivors']} of {listed} casualties are treated "
         f"({result['severe']} severe, {result['light']} light) and {listed - result['survivors']} are left."
     )
     return (

@@ -59,13 +59,16 @@ def plan_page(
     summary: Mapping[str, Any], listed: CasualtyList, decisions: pd.DataFrame, records: Mapping[str, Records]
 ) -> str:
     kinds = listed.scenario.kinds
+    shown = decisions.head(_MAX_ROWS_SHOWN).itertuples(index=False)
     rows = [
-        [casualty, kinds[name].severity, str(kinds[name].blood), *decision]
-        for casualty, name, decision in zip(
-            listed.ids, listed.kinds, decisions.to_numpy()[:_MAX_ROWS_SHOWN], strict=False
-        )
+        [
+            casualty,
+            f"{kinds[name].severity}, blood {kinds[name].blood}",
+            f"to {destination}, {bed} bed" if bed else f"{destination}: {reason}",
+        ]
+        for casualty, name, (destination, bed, reason) in zip(listed.ids, listed.kinds, shown, strict=False)
     ]
-    headings = ["casualty", "severity", "blood", *decisions.columns]
+    headings = ["casualty", "needs", "decision"]
     return _page("plan.html", summary, listed.scenario, records, plan=[headings, *rows])
 
 

@@ -20,7 +20,7 @@ function add(parent, tag, className = "", text = "") {
 }
 
 function addGauges(panel, fullStock) {
-  const hospitals = replay.hospitals.flatMap((name, h) => RESOURCES.map((each) => `${h + 1}. ${name}: ${each}`));
+  const hospitals = replay.hospitals.flatMap((name, h) => RESOURCES.map((each) => `${name} (H${h + 1}): ${each}`));
   return ["Ambulances", ...hospitals].flatMap((label, column) => {
     if (fullStock[column] === 0) return [];
     const row = add(panel, "label", "gauge");
