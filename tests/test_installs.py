@@ -16,7 +16,9 @@ def test_a_new_environment_trains(tmp_path, full_suite, source):
     if source == "wheel":
         subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
         (package,) = tmp_path.glob("*.whl")
-    subprocess.run([*pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", package], check=True)
+    # Everything else resolves freely, as for a user; an unpinned PyTorch may mean gigabytes of CUDA.
+    torch = next(pin for pin in (ROOT / "constraints.txt").read_text().split() if pin.startswith("torch=="))
+    subprocess.run([*pip, "install", "--no-compile", torch, package], check=True)
 
     common = {"cwd": tmp_path, "command": [programs / "triagym"]}
     trained = run_json("triage", "train", "--steps", 4000, "--incidents", 10, **common)

@@ -1,5 +1,6 @@
 """The `triagym` command: joins each folder's commands and turns their failures into one line."""
 
+import io
 import signal
 import sys
 from typing import Annotated, NoReturn
@@ -39,7 +40,10 @@ def _fail(message: str, code: int = 1) -> NoReturn:
 
 def main() -> NoReturn:
     # SIGTERM takes the same way out as Ctrl-C, so that child processes are ended and checkpoints saved.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot show must not end the run
     try:
         sys.exit(app(prog_name="triagym", standalone_mode=False))
     except TriagymError as error:

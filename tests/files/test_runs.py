@@ -1,6 +1,9 @@
+import zipfile
+
 import pytest
 
-from triagym.files.errors import InputError
+from triagym.files.errors import InputError, TriagymError
+from triagym.files.resuming import training_folder
 from triagym.files.runs import claim_folder, read_json, write_files
 
 
@@ -23,3 +26,34 @@ def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "summary.json").write_text('{"format_version": 99}')
     with pytest.raises(InputError, match="newer triagym"):
         read_json(tmp_path / "summary.json")
+
+
+def train_in(folder, **options):
+    settings = {"asked": {}, "defaults": {}, "steps": None, "resume": False, "force": False} | options
+    return training_folder(folder, "toy train", ["policy.onnx"], **settings)
+
+
+def test_force_keeps_the_earlier_run_if_the_new_one_fails_to_start(tmp_path):
+    with train_in(tmp_path):
+        (tmp_path / "policy.onnx").write_text("earlier")
+    with pytest.raises(TriagymError, match=r"bad config\. The earlier run"), train_in(tmp_path, force=True):
+        raise TriagymError("bad config.")
+    assert (tmp_path / "policy.onnx").read_text() == "earlier"
+    with train_in(tmp_path, force=True):
+        pass
+    assert [path.name for path in tmp_path.iterdir()] == ["settings.json"]
+
+
+def test_force_never_removes_what_no_run_wrote(tmp_path):
+    (tmp_path / "training").mkdir()
+    with pytest.raises(InputError, match="no toy-train run wrote it"), train_in(tmp_path, force=True):
+        pass
+
+
+def test_resuming_passes_over_a_damaged_checkpoint_and_never_goes_back(tmp_path):
+    with train_in(tmp_path):
+        (tmp_path / "training/Toy").mkdir(parents=True)
+        zipfile.ZipFile(tmp_path / "training/Toy/Toy-300.pt", "w").close()
+        (tmp_path / "training/Toy/Toy-400.pt").write_text("cut short")
+    with pytest.raises(InputError, match="has 300 already"), train_in(tmp_path, resume=True, steps=200):
+        pass

@@ -37,6 +37,12 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):
     book.save(tmp_path / "t.xlsx")
     table = read_table(tmp_path / "t.xlsx", ["name", "dose"], 10)
     assert table.cells.to_dict("index") == {4: {"Name": "Åsa", "Dose": "2"}, 5: {"Name": "7", "Dose": "x"}}
+    assert table.notes == ("Only the sheet 'data' of t.xlsx was read.",)
+
+    book.create_sheet("more").append(["dose", "name"])
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(InputError, match="'data' and 'more' both fit"):
+        read_table(tmp_path / "t.xlsx", ["name", "dose"], 10)
 
 
 @pytest.mark.parametrize(

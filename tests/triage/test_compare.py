@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from triagym.files.errors import InputError
 from triagym.triage.baselines import first_come
 from triagym.triage.compare import compare
 from triagym.triage.incidents import Incidents
@@ -62,6 +63,13 @@ def test_a_model_for_another_shape_is_refused_or_left_out(triagym):
     assert "made for 2 hospital(s)" in line
     assert "this scenario has 3 hospital(s)" in line
     assert "Left out learned" in triagym("triage", "compare", *THIRD_HOSPITAL).out
+
+
+def test_a_model_for_another_order_of_hospitals_is_refused(tmp_path):
+    scenario = load_scenario().as_data()
+    scenario["hospitals"]["A"] = scenario["hospitals"].pop("A")
+    with pytest.raises(InputError, match="same hospitals in another order"):
+        compare(scenario, ["learned"], out=tmp_path)
 
 
 @pytest.mark.parametrize(

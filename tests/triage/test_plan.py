@@ -29,6 +29,10 @@ def test_the_optimum_of_a_hand_worked_list(planned, tmp_path):
     assert (results["optimum"]["reward"], results["first-come"]["reward"]) == (3, 2.5)
 
 
+def test_light_casualties_are_kept_out_of_icu_beds(planned):
+    assert planned("kind\n" + "light-1\n" * 17)["bed"].value_counts().to_dict() == {"ward": 15, "ICU": 2}
+
+
 def test_a_rule_can_plan_instead(planned):
     plan = planned(
         LIST, *SCARCE, "--policy", "first-come", "--set", "ambulances=2", "--set", "hospitals.A.icu_beds=1"
@@ -68,6 +72,7 @@ def test_users_text_stays_text(planned, tmp_path):
         (LIST.replace("light,2", "light,-2"), "row 6, column 'blood': '-2'"),
         (LIST.replace("p4", "p1"), "row 5, column 'id': 'p1' is listed twice"),
         ("id,severity\np1,light\n", "no 'blood' column"),
+        ("kind,severity,blood\nlight-1,severe,1\n", "'severe' is not this kind's severity"),
         ("kind,blood\nlight-1,3\n", "'3' is not what this kind needs"),
     ],
 )

@@ -18,7 +18,7 @@ PAPER = (EXAMPLES / "paper.yaml").read_text()
         ),
         ("blood: 1, share: 1/4", "blood: 1, share: 1/2", "shares add up to 1.25"),
         ("blood: 1, share: 1/4", "blood: 1, share: 1/0", "'1/0' is not a share"),
-        ("ambulances: 40", "ambulances: yes", "ambulances: should be a valid integer"),
+        ("ambulances: 40", "ambulances: yes", "ambulances: a yes or no does not fit"),
         ("ambulances: 40", "", "ambulances: missing"),
         ("  B: {", "  A: {", "line 9: 'A' is given twice"),
         ("casualties: 50", "casualties: [50", "line 4"),

@@ -16,7 +16,7 @@ from checkout import ROOT, TRIAGYM, run_json
 from triagym.bridge.agent_model import AgentModel
 from triagym.bridge.check import check_model
 from triagym.bridge.curves import read_curves
-from triagym.bridge.processes import is_alive
+from triagym.bridge.processes import is_alive, kill_all
 
 CURRICULUM = ROOT / "trainer_config/triage-curriculum.yaml"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix signals and scripts")
@@ -46,7 +46,7 @@ def test_two_runs_at_once_from_an_awkward_path(tmp_path):
 
     without, within = (read_curves(model.path.parent / "training/Triage") for model in models)
     # A policy that knows nothing is penalised often, unless the mask spares it.
-    assert without["Environment/Cumulative Reward"][1][0] < 10 < within["Environment/Cumulative Reward"][1][0]
+    assert without["Environment/Cumulative Reward"][1][0] < 15 < within["Environment/Cumulative Reward"][1][0]
     assert 15 < within["Triage/Survivors"][1][0] < 30
     assert within["Environment/Lesson Number/hospitals.A.blood"][1][-1] == 2
     assert (models[1].path.parent / "training/run_logs/Player-1.log").exists()
@@ -67,7 +67,10 @@ def test_a_stopped_run_leaves_no_process_and_resumes(tmp_path, triagym, stop, re
     family = running.children(recursive=True)
     assert len(family) >= 3  # the trainer, its worker and the player
     os.killpg(running.pid, getattr(signal, stop))  # the whole group, as a terminal does
-    errors = running.communicate(timeout=90)[1]
+    try:
+        errors = running.communicate(timeout=90)[1]
+    finally:
+        kill_all([running])
     wait_for(lambda: not any(map(is_alive, family)), seconds=30 if stop == "SIGKILL" else 2)
     if stop != "SIGKILL":
         assert (running.returncode, "--resume" in errors, "Traceback" in errors) == (130, True, False)

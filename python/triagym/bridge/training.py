@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,9 @@ from triagym.bridge.launch import mlagents_learn
 from triagym.bridge.processes import last_line
 from triagym.console.output import OnProgress, silent
 from triagym.files.errors import TriagymError
-from triagym.files.runs import write_files
+from triagym.files.resuming import last_checkpoint
+from triagym.files.runs import TRAINING, write_files
 from triagym.files.settings import to_yaml
-
-TRAINING = "training"
-"""The folder, inside a run's, that holds TensorBoard events, checkpoints and logs."""
 
 _SUMMARY_LINE = re.compile(rb"Step: (\d+)\. Time Elapsed: ([\d.]+) s")
 
@@ -26,12 +25,6 @@ class Trained:
     model: bytes
     steps: int
     steps_per_second: float | None
-
-
-def steps_saved(folder: Path, behavior: str) -> int:
-    """The step of the last checkpoint, or 0."""
-    checkpoints = (folder / TRAINING / behavior).glob(f"{behavior}-*.pt")
-    return max((int(path.stem.rpartition("-")[2]) for path in checkpoints), default=0)
 
 
 def train_with_mlagents(
@@ -48,7 +41,9 @@ def train_with_mlagents(
     training.mkdir(exist_ok=True)
     player = f"{behavior.name}{PLAYER_SUFFIX}"
     write_files(training, {"trainer.yaml": to_yaml(config), player: json.dumps(asdict(behavior), indent=2)})
-    done, total = steps_saved(folder, behavior.name), behavior_settings(config)["max_steps"]
+    (done, checkpoint), total = last_checkpoint(folder), behavior_settings(config)["max_steps"]
+    if checkpoint:  # the trainer resumes from its unnumbered copy, which a crash may have cut short
+        shutil.copyfile(checkpoint, checkpoint.with_name("checkpoint.pt"))
     # Relative paths, so that a run still resumes after its folder has been moved or copied.
     arguments = ["trainer.yaml", "--results-dir=.", "--run-id=.", "--resume" if done else "--force"]
     arguments += [f"--env={player}", f"--num-envs={num_envs}", "--no-graphics", "--max-lifetime-restarts=0"]
@@ -65,10 +60,11 @@ def train_with_mlagents(
             on_progress("Training", summaries[-1][0] if summaries else done, total)
 
         failed = mlagents_learn(arguments, cwd=training, log=writer, on_tick=follow)
-    steps = steps_saved(folder, behavior.name)
+    steps, _ = last_checkpoint(folder)
     if failed or steps < total:
-        cause = re.sub(r"^mlagents[\w.]+: ", "", last_line(log)) if failed > 0 else "it ended early."
-        raise TriagymError(f"training stopped at step {steps:,}. {cause} The logs are in {training}")
+        cause = re.sub(r"^mlagents[\w.]+TrainerConfigError", "--config", last_line(log))
+        cause = re.sub(r"^mlagents[\w.]+: ", "", cause) if failed > 0 else "The trainer ended early."
+        raise TriagymError(f"training stopped at step {steps:,}. {cause}", f"The logs are in {training}")
     on_progress("Training", total, total)
     speed = (summaries[-1][0] - done) / summaries[-1][1] if summaries else None
     return Trained((training / behavior.name / f"{behavior.name}-{steps}.onnx").read_bytes(), steps, speed)

@@ -5,7 +5,10 @@ from difflib import get_close_matches
 
 
 class TriagymError(Exception):
-    """The command line shows this as one line, without a traceback."""
+    """Shown as one line, without a traceback. Its arguments are that line's sentences."""
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
 
 
 class InputError(TriagymError, ValueError):

@@ -19,8 +19,10 @@ from triagym.files.text import read_bytes
 FORMAT_VERSION = 1
 RUNS = Path("runs")
 SUMMARY = "summary.json"
+SETTINGS = "settings.json"
 REPORT = "report.html"
 POLICY = "policy.onnx"
+TRAINING = "training"  # checkpoints, logs and TensorBoard events
 _PACKAGES = ("triagym", "gymnasium", "numpy", "scipy", "torch", "onnxruntime")
 
 
@@ -48,6 +50,8 @@ def claim_folder(
         for target in (folder / name for name in writes if (folder / name).exists()):
             if any(Path(each).resolve().is_relative_to(target.resolve()) for each in inputs):
                 raise InputError(f"{target}: is an input and would be replaced. Give --out another folder.")
+            if _earlier_label(folder) != label:
+                raise InputError(f"{target}: exists, and no {label} run wrote it. Give --out another folder.")
             if not force:
                 raise InputError(f"{target}: exists already. Give --out another folder, or add --force.")
         yield folder
@@ -57,6 +61,14 @@ def claim_folder(
             (folder / ".lock").unlink(missing_ok=True)
             if is_ours:
                 folder.rmdir()  # only succeeds where nothing was written
+
+
+def _earlier_label(folder: Path) -> str | None:
+    """Which command wrote the run in `folder`, as in "triage-train"."""
+    for path in (folder / SETTINGS, folder / SUMMARY):
+        with suppress(InputError):
+            return str(read_json(path).get("command")).replace(" ", "-")
+    return None
 
 
 def _new_folder(label: str) -> Path:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from triagym.files.errors import InputError, quote, suggest
 from triagym.files.text import decode, read_bytes
@@ -17,7 +17,14 @@ _MAX_VALUES = 200_000
 class Settings(BaseModel):
     """Refuses unknown keys, and values of the wrong type such as `yes` for a count."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _yes_is_no_number(cls, value: Any, field: ValidationInfo) -> Any:
+        if isinstance(value, bool) and cls.model_fields[field.field_name or ""].annotation is not bool:
+            raise ValueError("a yes or no does not fit here. Correct it.")
+        return value
 
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -51,7 +58,7 @@ def _parse_yaml(text: str, source: str) -> Any:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{source}{line}: {error.problem}. Correct the YAML there.") from None
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, KeyError, AttributeError) as error:
         raise InputError(f"{source}: {error}. Correct the YAML.") from None
     except (RecursionError, StopIteration):
         raise InputError(f"{source}: nested too deeply or too large. Write the values out.") from None

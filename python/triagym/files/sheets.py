@@ -6,9 +6,9 @@ import re
 import openpyxl
 import pandas as pd
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 _FORMULA = re.compile(r"(?![+-]\d+([.,]\d+)?$)\s*[=+\-@]")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def _defused(value: object) -> object:
@@ -29,7 +29,7 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
     def cell(value: object) -> object:
         if not isinstance(value, str):
             return None if pd.isna(value) else value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+        text = WriteOnlyCell(sheet, _NOT_XML.sub(" ", value))
         text.data_type = "s"
         return text
 

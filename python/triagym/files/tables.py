@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -26,7 +27,7 @@ Row = tuple[int, list[str]]
 
 def plain(name: str) -> str:
     """A name or label without the differences of case, spacing and punctuation that people don't mean."""
-    return re.sub(r"[\W_]+", " ", name.casefold()).strip()
+    return re.sub(r"[\W_]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Table:
 
     path: Path
     cells: pd.DataFrame
+    notes: tuple[str, ...] = ()
 
     def find(self, names: Sequence[str]) -> str | None:
         """The heading that goes by the first of `names` that the table has."""
@@ -49,7 +51,9 @@ class Table:
     def require(self, names: Sequence[str]) -> str:
         if (heading := self.find(names)) is None:
             present = quote(", ".join(self.cells.columns))
-            raise InputError(f"{self.path}: no '{names[0]}' column among {present}. Add or rename one.")
+            raise InputError(
+                f"{self.path}: no '{min(names, key=len)}' column among {present}. Add or rename one."
+            )
         return heading
 
     def refuse(self, column: str, wrong: Iterable[bool], cause: str) -> None:
@@ -82,15 +86,16 @@ def read_table(path: Path, headings: Collection[str], max_rows: int) -> Table:
     """Reads the table whose header row holds most of `headings`; title rows above it are passed over."""
     data = read_bytes(path, MAX_MEGABYTES)
     known = {plain(heading) for heading in headings}
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{path}: an old or password-protected workbook. Save it as xlsx or CSV.")
+    if not data.startswith(b"PK\x03\x04"):
+        return Table(path, _frame(_text_rows(decode(data, path), known, path), path, max_rows))
     try:
-        if data.startswith(b"PK\x03\x04"):
-            rows = _sheet_rows(data, known, path)
-        elif data.startswith(b"\xd0\xcf\x11\xe0"):
-            raise InputError(f"{path}: an old or password-protected workbook. Save it as xlsx or CSV.")
-        else:
-            rows = _text_rows(decode(data, path), known, path)
-        return Table(path, _frame(rows, path, max_rows))
-    except (zipfile.BadZipFile, KeyError, SyntaxError, OSError):
+        rows, notes = _sheet_rows(data, known, path)
+        return Table(path, _frame(rows, path, max_rows), notes)
+    except InputError:
+        raise
+    except Exception:  # a damaged workbook fails in zip, zlib, XML or number parsing alike
         raise InputError(f"{path}: not a workbook that can be read. Save it again as xlsx or CSV.") from None
 
 
@@ -127,7 +132,7 @@ def _text_rows(text: str, known: set[str], path: Path) -> Iterator[Row]:
     return islice(split(separator, True), above, None)
 
 
-def _sheet_rows(data: bytes, known: set[str], path: Path) -> Iterator[Row]:
+def _sheet_rows(data: bytes, known: set[str], path: Path) -> tuple[Iterator[Row], tuple[str, ...]]:
     if (
         sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
         > 5 * MAX_MEGABYTES * 2**20
@@ -145,10 +150,11 @@ def _sheet_rows(data: bytes, known: set[str], path: Path) -> Iterator[Row]:
     best = max((score for score, _ in headers.values()), default=0)
     if not best:
         raise _no_header(path, known)
-    titles = [title for title, (score, _) in headers.items() if score == best]
+    titles = [title for title, (score, _) in headers.items() if score >= min(best, 2)]
     if len(titles) > 1:
         raise InputError(f"{path}: sheets {quote(titles[0])} and {quote(titles[1])} both fit. Keep one.")
-    return islice(rows(titles[0]), headers[titles[0]][1], None)
+    notes = (f"Only the sheet {quote(titles[0])} of {path.name} was read.",) if len(headers) > 1 else ()
+    return islice(rows(titles[0]), headers[titles[0]][1], None), notes
 
 
 def _frame(rows: Iterator[Row], path: Path, max_rows: int) -> pd.DataFrame:

@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
-
 from triagym.files.errors import InputError, suggest
 from triagym.files.tables import Table, plain, read_table
 from triagym.triage.scenario import MAX_CASUALTIES, MAX_KINDS, MAX_STOCK, Kind, Scenario
 
 ID = ("id", "casualty id", "patient id", "tag number", "casualty")
 _SEVERITY = ("severity",)
-_BLOOD = ("blood", "blood units", "blood needed", "units of blood", "blood need")
+_BLOOD = ("blood units", "blood needed", "units of blood", "blood need", "blood")  # "blood" may be the group
 _KIND = ("kind",)
 
 
@@ -38,35 +36,41 @@ def read_casualties(path: Path, scenario: Scenario) -> CasualtyList:
     """The list needs `severity` and `blood` columns, or a `kind` column that names the scenario's kinds."""
     table = read_table(path, [*ID, *_SEVERITY, *_BLOOD, *_KIND], MAX_CASUALTIES)
     ids, kinds = read_ids(table), dict(scenario.kinds)
-    by_kind = table.find(_KIND) and not (table.find(_SEVERITY) and table.find(_BLOOD))
-    names = _named_kinds(table, kinds) if by_kind else _described_kinds(table, kinds)
+    is_described = not table.find(_KIND) or bool(table.find(_SEVERITY) and table.find(_BLOOD))
+    names = _named_kinds(table, kinds, required=not is_described)
+    if is_described:
+        names = _described_kinds(table, kinds)
     if len(kinds) > MAX_KINDS:
         raise InputError(f"{path}: more than {MAX_KINDS} kinds of casualty. Check that blood is in units.")
     changes = {"casualties": len(names), "severe_casualties": None, "kinds": kinds}
     return CasualtyList(table, scenario.model_copy(update=changes), names, ids)
 
 
-def _named_kinds(table: Table, kinds: dict[str, Kind]) -> list[str]:
-    column = table.require(_KIND)
+def _named_kinds(table: Table, kinds: dict[str, Kind], *, required: bool) -> list[str]:
+    """Each row's kind by its name, which the row's severity and blood must not contradict."""
+    if (column := table.find(_KIND)) is None:
+        return []
     by_spelling = {plain(name): name for name in kinds} | {name: name for name in kinds}
-    names = table.cells[column].map(lambda cell: by_spelling.get(cell) or by_spelling.get(plain(cell)))
-    table.refuse(column, names.isna(), f"is no kind in the scenario. {suggest('', kinds)}")
-    # A half-given description must not contradict the kind.
-    if column_of_blood := table.find(_BLOOD):
-        differs = table.numbers(column_of_blood) != [kinds[name].blood for name in names]
+    names = [by_spelling.get(cell) or by_spelling.get(plain(cell), "") for cell in table.cells[column]]
+    if required:
         table.refuse(
-            column_of_blood, differs, "is not what this kind needs. Correct it, or add a severity column."
+            column, [not name for name in names], f"is no kind in the scenario. {suggest('', kinds)}"
         )
-    if column_of_severity := table.find(_SEVERITY):
-        differs = table.cells[column_of_severity].map(plain) != [kinds[name].severity for name in names]
-        table.refuse(column_of_severity, differs, "is not this kind's. Correct it, or add a blood column.")
-    return list(names)
+    if column := table.find(_BLOOD):
+        given = zip(names, table.numbers(column), strict=True)
+        differs = [name in kinds and kinds[name].blood != blood for name, blood in given]
+        table.refuse(column, differs, "is not what this kind needs. Correct it.")
+    if column := table.find(_SEVERITY):
+        given = zip(names, table.cells[column], strict=True)
+        differs = [name in kinds and kinds[name].severity != plain(word) for name, word in given]
+        table.refuse(column, differs, "is not this kind's severity. Correct it.")
+    return names
 
 
 def _described_kinds(table: Table, kinds: dict[str, Kind]) -> list[str]:
     """Adds to `kinds` each pair of severity and blood that it lacks."""
     column = table.require(_SEVERITY)
-    severity: pd.Series = table.cells[column].map(plain)
+    severity = table.cells[column].map(plain)
     table.refuse(column, ~severity.isin(["severe", "light"]), "is no severity. Write severe or light.")
     pairs = list(
         zip(severity, table.whole_numbers(table.require(_BLOOD), 0, MAX_STOCK).tolist(), strict=True)

@@ -49,6 +49,8 @@ def _overrides(assignments: list[str] | None) -> dict[str, Any]:
 
 
 def _or_built_in(scenario: str | None) -> str:
+    if scenario == "":
+        raise typer.BadParameter("it is empty. Give a name or a file.", param_hint="--scenario")
     if scenario is None:
         remark("Using the built-in scenario 'paper'. Give your own with --scenario FILE.")
     return scenario or "paper"
@@ -78,7 +80,7 @@ def train(
     """Train a policy with ML-Agents, export it for Unity, and compare it with the rule and the optimum."""
     from triagym.triage.train import train
 
-    if not resume:
+    if scenario == "" or not resume:
         _or_built_in(scenario)
     with progress_bars() as on_progress:
         summary = train(
@@ -156,9 +158,9 @@ def plan(
 @app.command("scenario")
 def print_scenario(name: Annotated[str, typer.Argument(help="A built-in scenario.")] = "paper") -> None:
     """Print a built-in scenario's YAML, to start your own from."""
-    from triagym.triage.scenario import scenario_path
+    from triagym.triage.scenario import built_in_text
 
-    print(scenario_path(name).read_text("utf-8"), end="")
+    print(built_in_text(name), end="")
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

@@ -92,7 +92,8 @@ def _answer(comparison: Comparison, results: Mapping[str, Any], reference: str) 
         if read_estimate(paired_differences(scores, rule)[winner], "reward").low <= 0:
             winner = rule  # no clear gain, so the simpler one stands
     result = results[winner]
-    text = f"The {winner} policy saves {result['survivors']:.1f} of {comparison.scenario.casualties} casualties on average"
+    text = f"The {winner} policy saves {result['survivors']:.1f} "
+    text += f"of {comparison.scenario.casualties} casualties on average"
     if winner != reference:
         text += f", where {reference} saves {results[reference]['survivors']:.1f}"
     if winner != "optimum" and result.get("share_of_optimum") is not None:

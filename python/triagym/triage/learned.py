@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from triagym.bridge.agent_model import AgentModel
-from triagym.files.errors import InputError
+from triagym.files.errors import InputError, quote
 from triagym.files.settings import validate
 from triagym.triage.incidents import observation_size
 from triagym.triage.scenario import Scenario
@@ -40,6 +40,13 @@ class LearnedPolicy:
                     f"{self.name}: made for {_shape(trained_on)}; "
                     f"this scenario has {_shape(scenario)}. {remedy}"
                 )
+            for part in ("hospitals", "kinds"):
+                then, now = list(getattr(trained_on, part)), list(getattr(scenario, part))
+                if then != now and set(then) == set(now):
+                    raise WrongScenarioError(
+                        f"{self.name}: made for the same {part} in another order. "
+                        f"List them as {quote(', '.join(then))}."
+                    )
         needed = [(observation_size(scenario),)], (1 + len(scenario.hospitals),)
         if (model.sensor_shapes, model.branches) != needed or model.continuous:
             raise WrongScenarioError(
@@ -76,6 +83,10 @@ def _shape(scenario: Scenario) -> str:
 
 def _all_figures(scenario: Scenario) -> dict[str, float]:
     figures = scenario.figures()
+    by_chance = scenario.casualties * sum(kind.share for kind in scenario.kinds.values() if kind.is_severe)
+    figures["severe casualties"] = (
+        by_chance if scenario.severe_casualties is None else scenario.severe_casualties
+    )
     for name, kind in scenario.kinds.items():
         figures |= {f"kinds.{name}.blood": kind.blood, f"kinds.{name}.share": kind.share}
     return figures

@@ -43,13 +43,18 @@ class Optimum:
         return act
 
 
-def solve(scenario: Scenario, counts: np.ndarray, on_progress: OnProgress = silent) -> Optimum:
-    """`counts[incident, kind]` is how many casualties of that kind there are."""
+def solve(
+    scenario: Scenario, counts: np.ndarray, on_progress: OnProgress = silent, *, spare_icu: bool = False
+) -> Optimum:
+    """`counts[incident, kind]` is how many casualties of that kind there are.
+
+    `spare_icu` changes no score: it places the same people so that fewest light ones take ICU beds.
+    """
     cases, case_of = np.unique(_worth_treating(scenario, counts), axis=0, return_inverse=True)
     programme = _Programme(scenario)
     plans, fewest = [], []
     for number, case in enumerate(cases, start=1):
-        plan, survivors = programme.solve(case)
+        plan, survivors = programme.solve(case, spare_icu)
         plans.append(plan.astype(np.int32))
         fewest.append(survivors)
         on_progress("Solving the optimum", number, len(cases))
@@ -80,37 +85,49 @@ def _worth_treating(scenario: Scenario, counts: np.ndarray) -> np.ndarray:
 
 
 class _Programme:
+    """Variables: how many of each kind go to each hospital, then each hospital's light casualties in ICU."""
+
     def __init__(self, scenario: Scenario) -> None:
         icu, ward, blood = _stocks(scenario)
         is_severe, hospitals = severities(scenario), len(blood)
         self._shape = len(is_severe), hospitals
-        self._severe = np.repeat(is_severe, hospitals).astype(float)
-        self._reward = np.where(self._severe, scenario.rewards.severe, scenario.rewards.light)
+        self._sent = np.repeat([*np.ones(len(is_severe)), 0], hospitals)
+        self._severe = np.repeat([*is_severe, 0], hospitals)
+        self._reward = self._sent * np.where(self._severe, scenario.rewards.severe, scenario.rewards.light)
         self._equal_weights = scenario.rewards.severe == scenario.rewards.light
-        uses = np.array([is_severe, np.ones(len(is_severe)), blood_needs(scenario)], dtype=float)
+        uses = np.array([[*is_severe, 1], [*~is_severe, -1], [*blood_needs(scenario), 0]], dtype=float)
         rows = [
-            sparse.kron(sparse.eye(len(is_severe)), np.ones((1, hospitals))),  # casualties of each kind
-            sparse.kron(uses, sparse.eye(hospitals)),  # ICU beds, all beds and blood at each hospital
-            np.ones((1, len(self._reward))),  # ambulances
+            sparse.kron(sparse.eye(len(is_severe), len(is_severe) + 1), np.ones((1, hospitals))),  # each kind
+            sparse.kron(uses, sparse.eye(hospitals)),  # ICU beds, ward beds and blood at each hospital
+            self._sent[None],  # ambulances
             -self._reward[None],  # the reward to keep while a tie is broken
         ]
         self._matrix = sparse.csc_array(sparse.vstack(rows))
-        self._limits = np.concatenate([icu, icu + ward, blood, [scenario.ambulances]])
+        self._limits = np.concatenate([icu, ward, blood, [scenario.ambulances]])
 
-    def solve(self, counts: np.ndarray) -> tuple[np.ndarray, int]:
+    def solve(self, counts: np.ndarray, spare_icu: bool) -> tuple[np.ndarray, int]:
         floor = self._reward @ self._maximise(self._reward, counts, 0) - _TIE
-        if self._equal_weights and self._reward.any():
-            plan = self._maximise(self._severe, counts, floor)
-            return plan.reshape(self._shape), plan.sum()
-        everyone = np.ones_like(self._reward)
-        plan = self._maximise(everyone, counts, floor)
-        return plan.reshape(self._shape), self._maximise(-everyone, counts, floor).sum()
+        is_count = self._equal_weights and self._reward.any()
+        best = self._maximise(self._severe if is_count else self._sent, counts, floor)
+        fewest = best if is_count else self._maximise(-self._sent, counts, floor)
+        if spare_icu:
+            best = self._maximise(self._sent - 1, self._plan(best).sum(axis=1), floor, exactly=True)
+        return self._plan(best), self._plan(fewest).sum()
 
-    def _maximise(self, gain: np.ndarray, counts: np.ndarray, floor: float) -> np.ndarray:
-        limits = LinearConstraint(self._matrix, ub=np.concatenate([counts, self._limits, [-floor]]))
+    def _plan(self, variables: np.ndarray) -> np.ndarray:
+        return variables[self._sent > 0].reshape(self._shape)
+
+    def _maximise(
+        self, gain: np.ndarray, counts: np.ndarray, floor: float, exactly: bool = False
+    ) -> np.ndarray:
+        upper = np.concatenate([counts, self._limits, [-floor]])
+        lower = np.full(len(upper), -np.inf)
+        if exactly:
+            lower[: len(counts)] = counts
         with warnings.catch_warnings():
             # SciPy hands on to HiGHS, with a warning, the switch for a heuristic that would triple the time.
             warnings.filterwarnings("ignore", "Unrecognized options")
+            limits = LinearConstraint(self._matrix, lower, upper)
             result = milp(-gain, integrality=1, constraints=limits, options=dict(_SOLVER))
         if not result.success:
             raise InputError(

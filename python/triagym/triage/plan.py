@@ -50,6 +50,7 @@ def plan(
     notes = (
         [] if casualties else ["No list was given, so this is the built-in example: synthetic casualties."]
     )
+    notes += listed.table.notes
     policies = {"first-come": make_policy("first-come", listed.scenario, seed)}
     if name != "optimum":
         policies[name] = _safe_policy(name, listed, loaded, seed, notes)
@@ -112,7 +113,7 @@ def _play_list(
     fewest = None
     if with_optimum:
         counts = [[listed.kinds.count(name) for name in listed.scenario.kinds]]
-        best = optimum.solve(listed.scenario, np.array(counts))
+        best = optimum.solve(listed.scenario, np.array(counts), spare_icu=True)
         policies, fewest = policies | {"optimum": best.policy()}, int(best.fewest_survivors[0])
     records = {}
     for name, policy in policies.items():

@@ -111,6 +111,12 @@ def built_in_scenarios() -> list[str]:
     return sorted(path.stem for path in EXAMPLES.glob("*.yaml"))
 
 
+def built_in_text(name: str) -> str:
+    if name not in built_in_scenarios():
+        raise InputError(f"{name}: no such built-in scenario. {suggest(name, built_in_scenarios())}")
+    return scenario_path(name).read_text("utf-8")
+
+
 def scenario_path(source: str | Path) -> Path:
     if source in built_in_scenarios():
         return EXAMPLES / f"{source}.yaml"

@@ -8,10 +8,10 @@ from typing import Any
 from triagym.bridge.agent_model import finish_export
 from triagym.bridge.config import read_config, shipped_config, with_steps
 from triagym.bridge.curves import read_curves
-from triagym.bridge.training import TRAINING, steps_saved, train_with_mlagents
+from triagym.bridge.training import train_with_mlagents
 from triagym.console.output import OnProgress, remark, silent
-from triagym.files.resuming import training_folder
-from triagym.files.runs import POLICY, write_files
+from triagym.files.resuming import last_checkpoint, training_folder
+from triagym.files.runs import POLICY, TRAINING, write_files
 from triagym.triage.baselines import Policy
 from triagym.triage.behavior import NAME, triage_behavior
 from triagym.triage.compare import OUTPUTS, write_comparison
@@ -60,10 +60,10 @@ def train(
     }
     with training_folder(
         out,
-        "triage-train",
-        [*OUTPUTS, POLICY, TRAINING],
+        "triage train",
+        [*OUTPUTS, POLICY],
         asked=asked,
-        defaults=lambda: _defaults() | origin,
+        defaults=_defaults() | origin,
         steps=steps,
         resume=resume,
         force=force,
@@ -73,7 +73,7 @@ def train(
             return _train_and_compare(folder, settings, incidents, on_progress)
         except KeyboardInterrupt:
             again = shlex.join(["triagym", "triage", "train", "--resume", "--out", str(folder)])
-            remark(f"Stopped, with {steps_saved(folder, NAME):,} steps saved. To go on: {again}")
+            remark(f"Stopped, with {last_checkpoint(folder)[0]:,} steps saved. To go on: {again}")
             raise
 
 
