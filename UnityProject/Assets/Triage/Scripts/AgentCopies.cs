@@ -1,0 +1,32 @@
+using Unity.MLAgents;
+using UnityEngine;
+
+namespace Triagym
+{
+    /// <summary>Fills the scene with copies of one agent: the trainer is about ten times faster with 64 than with one.</summary>
+    public sealed class AgentCopies : MonoBehaviour
+    {
+        [SerializeField]
+        TriageAgent agent = null;
+
+        [SerializeField, Tooltip("The original included.")]
+        int count = 64;
+
+        [SerializeField]
+        bool onlyWhenTraining = false;
+
+        void Start()
+        {
+            // Otherwise the Editor stops stepping whenever the trainer's window has the focus.
+            Application.runInBackground = true;
+            if (onlyWhenTraining && !Academy.Instance.IsCommunicatorOn)
+            {
+                return;
+            }
+            for (int copy = 1; copy < count; copy++)
+            {
+                Instantiate(agent.gameObject);
+            }
+        }
+    }
+}
