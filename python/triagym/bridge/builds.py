@@ -8,6 +8,17 @@ from pathlib import Path
 
 from triagym.files.errors import InputError
 
+EDITOR = "editor"
+EDITOR_PORT = 5004
+
+
+def check_unity_target(env: str | Path | None, num_envs: int | None) -> None:
+    """Refuses a wrong `--env` before anything is written or started."""
+    if env == EDITOR and (num_envs or 1) > 1:
+        raise InputError("--num-envs: there is only one Editor. Leave it out, or give --env a build.")
+    if env not in (None, EDITOR):
+        find_executable(Path(env or ""))
+
 
 def find_executable(path: Path) -> Path:
     """`path` itself, or that name with a build's usual ending, or the program inside a macOS bundle."""

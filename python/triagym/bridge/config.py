@@ -28,6 +28,8 @@ def read_config(path: Path, behavior: str) -> dict[str, Any]:
     own = behaviors.get(behavior, {} if defaults else None) if isinstance(behaviors, dict) else None
     if not (isinstance(own, dict) and isinstance(defaults, dict)):
         raise InputError(f"{path}: behaviors: has no settings for '{behavior}'. Add them under that name.")
+    if not isinstance(config.get("environment_parameters") or {}, dict):
+        raise InputError(f"{path}: environment_parameters: should be 'name: value' lines. Correct it.")
     settings = _merged(defaults, own)
     steps = settings.get("max_steps", _DEFAULT_MAX_STEPS)
     try:

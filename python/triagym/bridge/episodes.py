@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import concatenate, create_empty_array
 
-from triagym.bridge.behavior import Behavior
+from triagym.bridge.behavior import USE_MASK, Behavior
 from triagym.bridge.side_channels import Parameter
 from triagym.bridge.spaces import Layout
 from triagym.files.errors import InputError
@@ -40,6 +40,7 @@ class Episodes:
         self.behavior = behavior
         self.env = env
         self.layout = Layout.of(env)
+        self._masked = behavior.masked
         self._rng = np.random.default_rng(seed)
         # Gymnasium gives row i the seed s + i, so runs with neighbouring seeds would share most episodes.
         self._seed: int | None = int(self._rng.integers(2**31 - env.num_envs))
@@ -48,11 +49,14 @@ class Episodes:
             raise InputError(f"{behavior.env_id}: does not reset by itself. Use NextStep or SameStep.")
 
     def set_parameter(self, parameter: Parameter) -> None:
-        if not hasattr(self.env.unwrapped, "set_parameter"):
+        if parameter.key == USE_MASK:
+            self._masked = bool(parameter.draw(self._rng, 1)[0] > 0)
+        elif hasattr(self.env.unwrapped, "set_parameter"):
+            self.env.unwrapped.set_parameter(parameter.key, partial(parameter.draw, self._rng))
+        else:
             raise InputError(
                 f"environment_parameters: {self.behavior.env_id} takes none. Remove '{parameter.key}'."
             )
-        self.env.unwrapped.set_parameter(parameter.key, partial(parameter.draw, self._rng))
 
     def reset(self) -> Step:
         observations, info = self.env.reset(seed=self._seed)
@@ -76,7 +80,7 @@ class Episodes:
         )
 
     def _allowed(self, info: dict[str, Any]) -> np.ndarray:
-        return self.layout.read_mask(info if self.behavior.masked else {}, self.env.num_envs)
+        return self.layout.read_mask(info if self._masked else {}, self.env.num_envs)
 
     def _batched(self, final: Any, ended: np.ndarray) -> Any:
         """Gymnasium's own vectorisers give final observations one by one, with None in the other rows."""

@@ -19,12 +19,12 @@ import numpy as np
 
 import triagym
 from triagym.bridge.behavior import Behavior
+from triagym.bridge.builds import EDITOR_PORT
 from triagym.bridge.episodes import Episodes, Step
 from triagym.bridge.protobuf_hook import make_importable
 from triagym.bridge.side_channels import read_parameters, statistic_message
 from triagym.files.errors import TriagymError
 
-EDITOR_PORT = 5004
 # A stock trainer that is killed leaves its server running. This is how long we wait on one.
 DEADLINE_SECONDS = 600
 _COMMUNICATION_VERSION = "1.5.0"

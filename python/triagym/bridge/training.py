@@ -1,4 +1,4 @@
-"""Trains a behaviour with Unity's trainer against the headless player, inside a run's folder."""
+"""Trains a behaviour with Unity's trainer against the headless player or Unity, inside a run's folder."""
 
 import json
 import re
@@ -7,16 +7,18 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from triagym.bridge.behavior import PLAYER_SUFFIX, Behavior
+from triagym.bridge.behavior import PLAYER_SUFFIX, USE_MASK, Behavior
+from triagym.bridge.builds import EDITOR, EDITOR_PORT, find_executable
 from triagym.bridge.config import behavior_settings
 from triagym.bridge.launch import mlagents_learn
 from triagym.bridge.processes import last_line
-from triagym.console.output import OnProgress, silent
+from triagym.console.output import OnProgress, remark, silent
 from triagym.files.errors import TriagymError
 from triagym.files.resuming import last_checkpoint
 from triagym.files.runs import TRAINING, write_files
 from triagym.files.settings import to_yaml
 
+_AGENTS_COMPLAINT = re.compile(r"^triagym: (.+)", re.MULTILINE)
 _SUMMARY_LINE = re.compile(rb"Step: (\d+)\. Time Elapsed: ([\d.]+) s")
 
 
@@ -34,9 +36,16 @@ def train_with_mlagents(
     *,
     seed: int,
     num_envs: int = 1,
+    env: str | Path | None = None,
     on_progress: OnProgress = silent,
 ) -> Trained:
-    """Trains to the config's `max_steps`, going on from the folder's last checkpoint if it has one."""
+    """Trains to the config's `max_steps`, going on from the folder's last checkpoint if it has one.
+
+    `env` is "editor" or the path of a build; without it the headless player serves.
+    """
+    if env is not None:
+        constants = behavior.unity_parameters | {USE_MASK: int(behavior.masked)}
+        config = config | {"environment_parameters": constants | (config.get("environment_parameters") or {})}
     training = folder / TRAINING
     training.mkdir(exist_ok=True)
     player = f"{behavior.name}{PLAYER_SUFFIX}"
@@ -46,9 +55,9 @@ def train_with_mlagents(
         shutil.copyfile(checkpoint, checkpoint.with_name("checkpoint.pt"))
     # Relative paths, so that a run still resumes after its folder has been moved or copied.
     arguments = ["trainer.yaml", "--results-dir=.", "--run-id=.", "--resume" if done else "--force"]
-    arguments += [f"--env={player}", f"--num-envs={num_envs}", "--no-graphics", "--max-lifetime-restarts=0"]
+    arguments += [*_connection(env, player, num_envs), "--max-lifetime-restarts=0"]
     # Workers count up from the seed, and a resumed run should not meet its first episodes again.
-    arguments += [f"--seed={(1000 * seed + done) % 2**30}", "--torch-device=cpu", "--timeout-wait=120"]
+    arguments += [f"--seed={(1000 * seed + done) % 2**30}", "--torch-device=cpu"]
 
     log = training / "trainer.log"
     with log.open("ab") as writer, log.open("rb") as reader:
@@ -56,15 +65,36 @@ def train_with_mlagents(
         summaries: list[tuple[int, float]] = []
 
         def follow() -> None:
-            summaries.extend((int(step), float(time)) for step, time in _SUMMARY_LINE.findall(reader.read()))
+            news = reader.read()
+            summaries.extend((int(step), float(time)) for step, time in _SUMMARY_LINE.findall(news))
+            if env == EDITOR and b"Listening on port" in news:
+                remark(f"The trainer is waiting on port {EDITOR_PORT}. Press Play in the Unity Editor.")
             on_progress("Training", summaries[-1][0] if summaries else done, total)
 
         failed = mlagents_learn(arguments, cwd=training, log=writer, on_tick=follow)
     steps, _ = last_checkpoint(folder)
     if failed or steps < total:
-        cause = re.sub(r"^mlagents[\w.]+TrainerConfigError", "--config", last_line(log))
-        cause = re.sub(r"^mlagents[\w.]+: ", "", cause) if failed > 0 else "The trainer ended early."
+        cause = _why_it_stopped(training, failed)
         raise TriagymError(f"training stopped at step {steps:,}. {cause}", f"The logs are in {training}")
     on_progress("Training", total, total)
     speed = (summaries[-1][0] - done) / summaries[-1][1] if summaries else None
     return Trained((training / behavior.name / f"{behavior.name}-{steps}.onnx").read_bytes(), steps, speed)
+
+
+def _connection(env: str | Path | None, player: str, num_envs: int) -> list[str]:
+    if env == EDITOR:
+        return ["--timeout-wait=600"]
+    program = player if env is None else find_executable(Path(env))
+    return [f"--env={program}", f"--num-envs={num_envs}", "--no-graphics", "--timeout-wait=120"]
+
+
+def _why_it_stopped(training: Path, exit_code: int) -> str:
+    for log in sorted(training.glob("run_logs/Player-*.log")):
+        if complaint := _AGENTS_COMPLAINT.search(log.read_text("utf-8", errors="replace")):
+            return f"Unity says: {complaint[1]}"
+    if exit_code < 0:
+        return "The trainer was killed. Add --resume to go on."
+    if exit_code == 0:
+        return "Unity stopped playing; its console may say why. Add --resume to go on."
+    cause = re.sub(r"^mlagents[\w.]+TrainerConfigError", "--config", last_line(training / "trainer.log"))
+    return re.sub(r"^mlagents[\w.]+: ", "", cause)

@@ -21,6 +21,10 @@ Resume = Annotated[
 ]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="An ML-Agents trainer YAML of your own.")]
 NumEnvs = Annotated[int | None, typer.Option(min=1, max=64, help="Player processes to run. Default: 1.")]
+UnityEnv = Annotated[
+    str | None,
+    typer.Option("--env", metavar="editor|BUILD", help="Train against Unity, not the headless player."),
+]
 
 
 def command_group(summary: str) -> typer.Typer:

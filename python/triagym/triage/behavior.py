@@ -2,7 +2,7 @@
 
 from triagym.bridge.behavior import Behavior
 from triagym.triage.learned import ENV_ID
-from triagym.triage.scenario import Scenario
+from triagym.triage.scenario import SCENARIO_ID, Scenario
 
 NAME = "Triage"
 STATISTICS = {"survivors": "Triage/Survivors", "severe": "Triage/Severe", "light": "Triage/Light"}
@@ -10,4 +10,5 @@ STATISTICS = {"survivors": "Triage/Survivors", "severe": "Triage/Severe", "light
 
 def triage_behavior(scenario: Scenario, *, masked: bool = True, agents: int = 64) -> Behavior:
     settings = {"scenario": scenario.as_data(), "autoreset_mode": "SameStep"}
-    return Behavior(NAME, ENV_ID, settings, agents, masked, STATISTICS)
+    parameters = scenario.parameters() | {SCENARIO_ID: scenario.fingerprint()}
+    return Behavior(NAME, ENV_ID, settings, agents, masked, STATISTICS, parameters)

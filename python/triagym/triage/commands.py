@@ -15,6 +15,7 @@ from triagym.console.options import (
     Resume,
     Seed,
     Steps,
+    UnityEnv,
     command_group,
 )
 from triagym.console.output import progress_bars, remark, show
@@ -70,6 +71,7 @@ def train(
     seed: Annotated[int | None, typer.Option(min=0, max=MAX_SEED, help="Default: 0.")] = None,
     no_mask: NoMask = False,
     num_envs: NumEnvs = None,
+    env: UnityEnv = None,
     config: Config = None,
     incidents: Incidents = None,
     out: Out = None,
@@ -90,6 +92,7 @@ def train(
             seed=seed,
             masked=False if no_mask else None,
             num_envs=num_envs,
+            env=env,
             config=config,
             incidents=incidents,
             out=out,
@@ -153,6 +156,22 @@ def plan(
         ),
         as_json,
     )
+
+
+@app.command()
+def deploy(
+    run: Annotated[str | None, typer.Argument(help="A run's folder, an ONNX file, or 'learned'.")] = None,
+    scenario: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help="Default: the one the model was trained on.")
+    ] = None,
+    assignments: Assignments = None,
+    project: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: UnityProject.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Check a model, and put it and its scenario into the Unity project in place of those there."""
+    from triagym.triage.deploy import deploy
+
+    show(deploy(run, scenario, overrides=_overrides(assignments), project=project), as_json)
 
 
 @app.command("scenario")

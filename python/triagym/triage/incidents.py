@@ -11,7 +11,7 @@ from triagym.envs.simulation import Sampler
 from triagym.envs.streams import consecutive_seeds, new_streams
 from triagym.files.errors import InputError, quote, suggest
 from triagym.triage import rules
-from triagym.triage.scenario import MAX_CASUALTIES, MAX_STOCK, MAX_WEIGHT, Scenario
+from triagym.triage.scenario import MAX_CASUALTIES, MAX_STOCK, MAX_WEIGHT, SCENARIO_ID, Scenario
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,12 @@ class Incidents:
         self._streams = new_streams(seeds)
 
     def set_parameter(self, key: str, sampler: Sampler) -> None:
+        if key == SCENARIO_ID:
+            if sampler(1)[0] != self.scenario.fingerprint():
+                raise InputError(
+                    "the trainer's scenario has other hospitals or kinds. Give both the same one."
+                )
+            return
         if key not in self._figures:
             remedy = suggest(key, self._figures)
             raise InputError(f"environment_parameters: the scenario has no figure {quote(key)}. {remedy}")

@@ -1,5 +1,7 @@
 """A scenario of the paper's model: hospitals, ambulances, kinds of casualty and the reward weights."""
 
+import json
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -15,6 +17,7 @@ MAX_HOSPITALS = 100
 MAX_KINDS = 50
 MAX_STOCK = 1_000_000  # far below where a float32 observation stops holding every integer
 MAX_WEIGHT = 100
+SCENARIO_ID = "scenario_id"  # the environment parameter that carries `Scenario.fingerprint()`
 RESOURCES = ("icu_beds", "ward_beds", "blood")
 
 
@@ -99,6 +102,19 @@ class Scenario(Settings):
         for name, hospital in self.hospitals.items():
             figures |= {f"hospitals.{name}.{each}": getattr(hospital, each) for each in RESOURCES}
         return figures
+
+    def parameters(self) -> dict[str, float]:
+        """The figures that a trainer can send to Unity, whose keys have to be ASCII."""
+        return {key: figure for key, figure in self.figures().items() if key.isascii()}
+
+    def fingerprint(self) -> int:
+        """Stands for all that `parameters` leaves out, in the 24 bits that a float32 holds exactly."""
+        unsent = [figure for key, figure in self.figures().items() if not key.isascii()]
+        kinds = [[kind.severity, kind.blood, kind.share] for kind in self.kinds.values()]
+        return (
+            zlib.crc32(json.dumps([list(self.hospitals), kinds, self.severe_casualties, unsent]).encode())
+            % 2**24
+        )
 
     def as_data(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from triagym.bridge.agent_model import finish_export
+from triagym.bridge.builds import check_unity_target
 from triagym.bridge.config import read_config, shipped_config, with_steps
 from triagym.bridge.curves import read_curves
 from triagym.bridge.training import train_with_mlagents
@@ -34,6 +35,7 @@ def train(
     seed: int | None = None,
     masked: bool | None = None,
     num_envs: int | None = None,
+    env: str | Path | None = None,
     config: Path | None = None,
     incidents: int | None = None,
     out: Path | None = None,
@@ -43,10 +45,12 @@ def train(
 ) -> dict[str, Any]:
     """Trains a policy, exports it, compares it, writes the run's folder, and returns its summary.
 
+    `env` is "editor" or the path of a Unity build, to train against in place of the headless player.
     A setting left at None takes its default or, with `resume`, the value that the run began with.
     """
     loaded = load_scenario(scenario or "paper", overrides)
     incident_count(loaded, incidents)
+    check_unity_target(env, num_envs)
     asked = {
         "scenario": loaded.as_data() if scenario or overrides else None,
         "config": read_config(Path(config), NAME) if config else None,
@@ -70,15 +74,29 @@ def train(
         inputs=scenario_files(scenario) + ([Path(config)] if config else []),
     ) as (folder, settings):
         try:
-            return _train_and_compare(folder, settings, incidents, on_progress)
+            return _train_and_compare(folder, settings, env, incidents, on_progress)
         except KeyboardInterrupt:
-            again = shlex.join(["triagym", "triage", "train", "--resume", "--out", str(folder)])
+            again = shlex.join(
+                [
+                    "triagym",
+                    "triage",
+                    "train",
+                    "--resume",
+                    "--out",
+                    str(folder),
+                    *(["--env", str(env)] if env else []),
+                ]
+            )
             remark(f"Stopped, with {last_checkpoint(folder)[0]:,} steps saved. To go on: {again}")
             raise
 
 
 def _train_and_compare(
-    folder: Path, settings: dict[str, Any], incidents: int | None, on_progress: OnProgress
+    folder: Path,
+    settings: dict[str, Any],
+    env: str | Path | None,
+    incidents: int | None,
+    on_progress: OnProgress,
 ) -> dict[str, Any]:
     scenario, seed = load_scenario(settings["scenario"]), settings["seed"]
     trained = train_with_mlagents(
@@ -87,6 +105,7 @@ def _train_and_compare(
         folder,
         seed=seed,
         num_envs=settings["num_envs"],
+        env=env,
         on_progress=on_progress,
     )
     command = settings["command_line"] + (f" --steps {settings['steps']}" if settings["steps"] else "")
@@ -106,7 +125,11 @@ def _train_and_compare(
         read_curves(folder / TRAINING / NAME),
         seed=seed,
         settings=settings,
-        training={"steps": trained.steps, "steps_per_second": trained.steps_per_second},
+        training={
+            "steps": trained.steps,
+            "steps_per_second": trained.steps_per_second,
+            "env": env and str(env),
+        },
         policy=str(folder / POLICY),
     )
 

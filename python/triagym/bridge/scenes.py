@@ -1,0 +1,42 @@
+"""Edits the Behavior Parameters in a Unity scene file, and nothing else in it."""
+
+import re
+import struct
+from collections.abc import Sequence
+from pathlib import Path
+
+from triagym.files.errors import InputError
+from triagym.files.text import read_bytes
+
+# The fileID of the main object of every imported ONNX file.
+MODEL_FILE_ID = 5022602860645237092
+
+
+def asset_guid(asset: Path) -> str:
+    meta = Path(f"{asset}.meta")
+    if found := re.search(rb"^guid: ([0-9a-f]{32})", read_bytes(meta, 1), re.MULTILINE):
+        return found[1].decode()
+    raise InputError(f"{meta}: holds no guid. Restore it from the repository.")
+
+
+def with_behavior(
+    scene: Path, name: str, observations: int, branches: Sequence[int], model_guid: str | None
+) -> bytes | None:
+    """The scene with new sizes and a new model for the behaviour `name`; None if it has no such agent."""
+    sizes = struct.pack(f"<{len(branches)}i", *branches).hex()
+    model = f"fileID: {MODEL_FILE_ID}, guid: {model_guid}, type: 3" if model_guid else "fileID: 0"
+    fields = {
+        "VectorObservationSize": observations,
+        "BranchSizes": sizes,
+        "VectorActionSize": sizes,
+        "m_Model": f"{{{model}}}",
+    }
+    objects = re.split(rb"(?m)^(?=--- )", read_bytes(scene, 500))
+    is_agent = re.compile(rb"m_BehaviorName: %s\r?\n" % re.escape(name.encode())).search
+    agents = [index for index, text in enumerate(objects) if is_agent(text)]
+    for index in agents:
+        for field, value in fields.items():
+            # Unity may break a reference in braces over two lines.
+            pattern = rb"(?<= %s: )(\{[^}]*\}|\w*)" % field.encode()
+            objects[index] = re.sub(pattern, str(value).encode(), objects[index])
+    return b"".join(objects) if agents else None

@@ -1,0 +1,62 @@
+// Stand-ins for the Editor's API.
+using System;
+using UnityEditor.Build.Reporting;
+
+namespace UnityEditor
+{
+    public sealed class MenuItem : Attribute { public MenuItem(string itemName) { } }
+    public enum BuildTarget { StandaloneLinux64 = 24 }
+    public enum BuildTargetGroup { Standalone = 1 }
+    public enum StandaloneBuildSubtarget { Default, Server, Player }
+    public static class PlayerSettings { public static bool runInBackground { get; set; } }
+
+    public sealed class InitializeOnLoadMethodAttribute : Attribute { }
+
+    public static class SessionState
+    {
+        public static bool GetBool(string key, bool defaultValue) => defaultValue;
+        public static void SetBool(string key, bool value) { }
+    }
+
+    public static class EditorApplication
+    {
+        public delegate void CallbackFunction();
+        public static CallbackFunction delayCall;
+        public static bool isPlayingOrWillChangePlaymode => false;
+        public static bool isPlaying { set => StandIns.Engine.ExitCode = 0; }
+        public static void Exit(int returnValue) => StandIns.Engine.ExitCode = returnValue;
+    }
+
+    public struct BuildPlayerOptions
+    {
+        public string[] scenes { get; set; }
+        public string locationPathName { get; set; }
+        public BuildTargetGroup targetGroup { get; set; }
+        public BuildTarget target { get; set; }
+        public int subtarget { get; set; }
+    }
+
+    public static class BuildPipeline
+    {
+        public static BuildPlayerOptions Asked;
+
+        /// <summary>Nothing is built, so the report is of a build that did not succeed.</summary>
+        public static BuildReport BuildPlayer(BuildPlayerOptions buildPlayerOptions)
+        {
+            Asked = buildPlayerOptions;
+            return new BuildReport();
+        }
+    }
+}
+
+namespace UnityEditor.SceneManagement
+{
+    public static class EditorSceneManager { public static void OpenScene(string scenePath) { } }
+}
+
+namespace UnityEditor.Build.Reporting
+{
+    public enum BuildResult { Unknown, Succeeded, Failed, Cancelled }
+    public struct BuildSummary { public BuildResult result { get; } public int totalErrors { get; } }
+    public sealed class BuildReport { public BuildSummary summary { get; } }
+}

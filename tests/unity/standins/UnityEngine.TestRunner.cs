@@ -1,0 +1,4 @@
+namespace UnityEngine.TestTools
+{
+    public sealed class UnityTestAttribute : System.Attribute { }
+}

@@ -1,0 +1,112 @@
+import json
+import shutil
+
+import pytest
+import yaml
+
+from checkout import ROOT
+from triagym.triage.learned import SHIPPED
+from unity_project import BEHAVIOR_PARAMETERS, PROJECT, find_faults, read_metas, read_scripts
+
+DEMO = "Scenes/Demo.unity"
+
+
+def snapshot(project):
+    return {path.relative_to(project): path.read_bytes() for path in project.glob("Assets/**/*.*")}
+
+
+def test_the_project_is_whole():
+    assert list(find_faults(PROJECT)) == []
+
+
+def test_the_committed_model_and_scenario_are_what_deploy_writes(project, full_suite):
+    assert snapshot(project) == snapshot(PROJECT)
+
+
+def test_the_scenes_have_the_behaviour_name_of_the_trainer_yaml():
+    (name,) = yaml.safe_load((ROOT / "trainer_config/triage.yaml").read_text())["behaviors"]
+    scripts = [
+        each
+        for scene in PROJECT.glob("Assets/Triage/Scenes/*.unity")
+        for each in read_scripts(scene).values()
+    ]
+    behaviors = [each for each in scripts if each["m_Script"]["guid"] == BEHAVIOR_PARAMETERS]
+    assert [(each["m_BehaviorName"], each["m_DeterministicInference"]) for each in behaviors] == [
+        (name, "1")
+    ] * 2
+
+
+@pytest.mark.parametrize(
+    ("rule", "file", "old", "new"),
+    [
+        ("reference", DEMO, "agent: {fileID: 103}", "agent: {fileID: 999}"),
+        ("reference", DEMO, BEHAVIOR_PARAMETERS, "0" * 32),
+        ("reference", DEMO, "5022602860645237092", "11400000"),
+        ("reference", DEMO, "  - component: {fileID: 202}\n", ""),
+        (
+            "reference",
+            "Models/Triage.onnx.meta",
+            "f22407ba6b4157b4a93d0a670bd3dd57",
+            "683b6cb6d0a474744822c888b46772c9",
+        ),
+        ("fields", DEMO, "agent: {fileID: 103}", "agent: {fileID: 102}"),
+        ("fields", DEMO, "agent: {fileID: 103}", "agent: {fileID: 0}"),
+        ("fields", DEMO, "  count: 64\n", ""),
+        ("fields", "Scripts/TriageAgent.cs", "scenarioFile", "scenarioAsset"),
+        ("sizes", DEMO, "VectorObservationSize: 17", "VectorObservationSize: 18"),
+        ("sizes", "Scenes/Training.unity", "BranchSizes: 03000000", "BranchSizes: 04000000"),
+        ("sizes", "Scenarios/Triage.json", '"kinds": [', '"kinds": [{},'),
+    ],
+)
+def test_a_break_on_purpose_is_found(project, rule, file, old, new):
+    path = project / "Assets/Triage" / file
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+    assert {found for found, _ in find_faults(project)} == {rule}
+
+
+def test_a_missing_meta_and_a_repeated_guid_are_found(project):
+    core = project / "Assets/Triage/Core"
+    shutil.copy(core / "Incident.cs.meta", core / "Decision.cs.meta")
+    (core / "View.meta").unlink()
+    guid = read_metas(project)[core / "Incident.cs"]["guid"]
+    assert list(find_faults(project)) == [("meta", core / "View"), ("guid", guid)]
+
+
+def test_deploying_another_shape_and_back(project, triagym, tmp_path):
+    before = snapshot(project)
+    third = "--set", "hospitals.C={icu_beds: 5, ward_beds: 5, blood: 20}"
+    assert "made for 2 hospital(s)" in triagym("triage", "deploy", "learned", *third).error_line()
+    assert snapshot(project) == before
+
+    assert "now have no model" in triagym("triage", "deploy", *third).out
+    assert list(find_faults(project)) == []
+    assert "VectorObservationSize: 20" in (project / "Assets/Triage" / DEMO).read_text()
+
+    (tmp_path / "run").mkdir()
+    shutil.copy(SHIPPED, tmp_path / "run/policy.onnx")
+    assert len(json.loads(triagym("triage", "deploy", "run", "--json").out)["files"]) == 4
+    assert snapshot(project) == before
+
+
+def test_a_scene_as_the_editor_saves_it_on_windows_is_edited_too(project, triagym):
+    scene = project / "Assets/Triage" / DEMO
+    scene.write_bytes(scene.read_bytes().replace(b", type: 3}", b",\n    type: 3}").replace(b"\n", b"\r\n"))
+    triagym("triage", "deploy", "--set", "kinds.new={severity: light, blood: 0, share: 0}")
+    assert list(find_faults(project)) == []
+    assert b"m_Model: {fileID: 0}\r\n" in scene.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "nothing to deploy"),
+        (["."], "holds no policy.onnx"),
+        (["cut.onnx"], "damaged"),
+        (["learned", "--project", "x"], "--project"),
+    ],
+)
+def test_what_cannot_be_deployed_changes_nothing(project, triagym, tmp_path, arguments, message):
+    before = snapshot(project)
+    (tmp_path / "cut.onnx").write_bytes(SHIPPED.read_bytes()[:500])
+    assert message in triagym("triage", "deploy", *arguments).error_line()
+    assert snapshot(project) == before

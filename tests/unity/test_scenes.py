@@ -1,0 +1,171 @@
+"""The real scene files and scripts, on stand-ins that follow ML-Agents' documented call order."""
+
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+from triagym.triage.baselines import first_come
+from triagym.triage.behavior import STATISTICS, triage_behavior
+from triagym.triage.deploy import deploy
+from triagym.triage.env import TriageEnv
+from triagym.triage.incidents import Incidents
+from triagym.triage.learned import SHIPPED, LearnedPolicy
+from triagym.triage.records import play
+from triagym.triage.scenario import load_scenario
+
+PAPER = load_scenario()
+KINDS = list(PAPER.kinds)
+
+
+def episodes_of(infos):
+    """Each finished episode: an info for every decision, then the last one."""
+    running = defaultdict(list)
+    for info in infos:
+        running[info["agent"]].append(info)
+        if info.get("done"):
+            yield running.pop(info["agent"])
+
+
+def casualties_of(episode):
+    return [KINDS[np.argmax(info["observation"][:5])] for info in episode[:-1]]
+
+
+def texts(screen):
+    return [shape["text"] for shape in screen if "text" in shape]
+
+
+def counter(screen, name):
+    """The two figures beside a label in the panel."""
+    shown = texts(screen)
+    return [float(each) for each in shown[shown.index(name) + 1 :][:2]]
+
+
+@pytest.mark.parametrize("scene", ["Training", "Demo"])
+def test_the_agents_tell_a_trainer_what_the_player_would(harness, project, scene):
+    constants = triage_behavior(load_scenario("paper", {"rewards.light": 0.25})).unity_parameters
+    parameters = {key: [value] for key, value in constants.items()} | {"ambulances": [10, 30]}
+    ran = harness.run("scene", project=project, scene=scene, parameters=parameters, script=[155])
+    episodes = list(episodes_of(ran["infos"]))
+    assert (ran["errors"], len(episodes)) == ([], 3 * 64)
+    assert {episode[0]["observation"][10] for episode in episodes} == {10, 30}
+    assert len({tuple(casualties_of(episode)) for episode in episodes}) == len(episodes)
+
+    envs = {count: TriageEnv(overrides={"ambulances": count, "rewards.light": 0.25}) for count in (10, 30)}
+    statistics = []
+    for episode in episodes:
+        env = envs[episode[0]["observation"][10]]
+        (observation, info), reward = env.reset(options={"casualties": casualties_of(episode)}), 0
+        for sent in episode:
+            assert (sent["observation"], np.float32(sent["reward"])) == (
+                observation.tolist(),
+                np.float32(reward),
+            )
+            if "action" in sent:
+                assert (sent["mask"], sent["by"]) == (info["action_mask"].tolist(), "trainer")
+                observation, reward, terminated, _, info = env.step(sent["action"])
+        assert (terminated, sent["interrupted"]) == (True, False)
+        statistics += [{"key": name, "value": info[key]} for key, name in STATISTICS.items()]
+    assert ran["statistics"] == statistics
+
+
+def test_the_trainer_can_turn_the_mask_off(harness, project):
+    ran = harness.run("scene", project=project, scene="Training", parameters={"use_mask": [0]}, script=[45])
+    assert {tuple(info["mask"]) for info in ran["infos"]} == {(1, 1, 1)}
+
+
+@pytest.mark.parametrize(
+    ("parameters", "complaint"),
+    [
+        ({"ambulanses": [3]}, "no figure 'ambulanses'"),
+        ({"scenario_id": [load_scenario("paper-case").fingerprint()]}, "other hospitals or kinds"),
+    ],
+)
+def test_a_trainer_that_expects_something_else_is_refused(harness, project, parameters, complaint):
+    ran = harness.run("scene", project=project, scene="Training", parameters=parameters, script=[3])
+    assert complaint in ran["errors"][0]
+    assert (ran["infos"], ran["exitCode"] is None) == ([], False)
+
+
+def test_pressing_play_shows_the_model_beside_the_rule(harness, project):
+    ran = harness.run("scene", project=project, scene="Demo", script=[60, 10, 2200, 200, "New incident (N)"])
+    (episode,) = episodes_of(ran["infos"])
+    assert {info["by"] for info in episode[:-1]} == {"model"}
+    scores = []
+    for policy in (LearnedPolicy(SHIPPED, PAPER), first_come(PAPER)):
+        incident = Incidents(PAPER, 1)
+        incident.begin(np.arange(1), {"casualties": casualties_of(episode)})
+        scores.append(play(incident, policy).scores)
+    early, moved, over, later, new = ran["screens"]
+    assert (texts(early) == texts(moved), early == moved) == (True, False)
+    for name in ("Survivors", "Severe", "Light", "Reward"):
+        assert counter(over, name) == [each[name.lower()][0] for each in scores]
+    *_, ambulances, icu, _, blood, _, ward, _ = episode[-1]["observation"]
+    stock = {
+        f"Ambulances: {ambulances}",
+        f"Free beds: {icu} ICU, 0 ward",
+        f"Free beds: 0 ICU, {ward} ward",
+        f"Blood: {blood}",
+    }
+    assert stock <= set(texts(over))
+    assert later == over
+    assert "Casualties met: 0 of 50" in texts(new)
+
+
+def test_pause_step_speed_and_new_incident(harness, project):
+    script = [1, "Pause (P)", 200, "Step (S)", 200, "s", 200, "Speed x1 (F)", "f", "Play (P)", 50, "n", 1]
+    ran = harness.run("scene", project=project, scene="Demo", script=script)
+    met = [
+        int(text.split()[2])
+        for screen in ran["screens"]
+        for text in texts(screen)
+        if text.startswith("Casualties met")
+    ]
+    # At four times the speed a decision takes ten frames.
+    assert [met[index] for index in (2, 4, 6, 10, 12)] == [0, 1, 2, 7, 0]
+    assert ran["infos"][-1]["interrupted"]
+
+
+def test_the_user_and_the_rule_can_decide(harness, project):
+    deploy(overrides={"hospitals.B.blood": 0}, project=project)
+    script = [
+        1,
+        "User (U)",
+        200,
+        "2",
+        5,
+        "Send (2)",
+        5,
+        "9",
+        5,
+        "1",
+        5,
+        "Leave (0)",
+        5,
+        "Send (1)",
+        5,
+        "r",
+        45,
+        "m",
+        45,
+    ]
+    infos = harness.run("scene", project=project, scene="Demo", script=script)["infos"]
+    assert [(info["action"], info["by"]) for info in infos[:3]] == [
+        (1, "heuristic"),
+        (0, "heuristic"),
+        (1, "heuristic"),
+    ]
+    assert [info["by"] for info in infos[3:]] == ["heuristic", "model"]
+    assert infos[3]["action"] == first_come(PAPER)(
+        np.array([infos[3]["observation"]]), np.array([infos[3]["mask"]])
+    )
+
+
+def test_without_a_model_the_rule_plays_a_large_scenario_within_the_screen(harness, project):
+    more = {f"hospitals.H{number}": {"icu_beds": 300, "ward_beds": 300, "blood": 900} for number in range(4)}
+    deploy(overrides=more | {"casualties": 10_000, "ambulances": 5000}, project=project)
+    ran = harness.run("scene", project=project, scene="Demo", script=[1, "Model (M)", 500])
+    assert ({info["by"] for info in ran["infos"]}, ran["errors"]) == ({"heuristic"}, [])
+    for box in (shape["position"] for shape in ran["screens"][-1]):
+        assert 0 <= box["x"] <= box["x"] + box["width"] <= 1280
+        assert 0 <= box["y"] <= box["y"] + box["height"] <= 720
