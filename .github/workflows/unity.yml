@@ -21,7 +21,7 @@ jobs:
         with:
           path: UnityProject/Library
           key: library-test-${{ hashFiles('UnityProject/Packages/**', 'UnityProject/ProjectSettings/**') }}
-      - uses: game-ci/unity-test-runner@v4
+      - uses: game-ci/unity-test-runner@v4.4.0
         env:
           UNITY_EMAIL: ${{ secrets.UNITY_EMAIL }}
           UNITY_PASSWORD: ${{ secrets.UNITY_PASSWORD }}
@@ -30,9 +30,17 @@ jobs:
         with:
           projectPath: UnityProject
           testMode: all
+          # Coverage is reported to crash PlayMode tests on Unity 6000.3 (unity-test-runner issue 301).
+          coverageEnabled: false
+          githubToken: ""
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: test-results
+          path: artifacts
 
   build:
-    needs: test
+    if: vars.UNITY_CI == 'true'
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:

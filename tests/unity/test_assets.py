@@ -88,6 +88,12 @@ def test_deploying_another_shape_and_back(project, triagym, tmp_path):
     assert snapshot(project) == before
 
 
+def test_deploying_to_scenes_without_the_agent_is_refused(project, triagym):
+    for scene in project.glob("Assets/**/*.unity"):
+        scene.write_text(scene.read_text().replace("m_BehaviorName: Triage", "m_BehaviorName: Mine"))
+    assert "no scene holds an agent" in triagym("triage", "deploy", "learned").error_line()
+
+
 def test_a_scene_as_the_editor_saves_it_on_windows_is_edited_too(project, triagym):
     scene = project / "Assets/Triage" / DEMO
     scene.write_bytes(scene.read_bytes().replace(b", type: 3}", b",\n    type: 3}").replace(b"\n", b"\r\n"))

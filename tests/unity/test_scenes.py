@@ -78,7 +78,7 @@ def test_the_trainer_can_turn_the_mask_off(harness, project):
     ("parameters", "complaint"),
     [
         ({"ambulanses": [3]}, "no figure 'ambulanses'"),
-        ({"scenario_id": [load_scenario("paper-case").fingerprint()]}, "other hospitals or kinds"),
+        ({"scenario_id": [load_scenario("paper-case").fingerprint()]}, "other hospitals, kinds"),
     ],
 )
 def test_a_trainer_that_expects_something_else_is_refused(harness, project, parameters, complaint):

@@ -47,7 +47,7 @@ def test_the_editor_gets_the_trainers_figures(tmp_path):
 def test_a_build_trains_and_one_with_another_scenario_is_refused(tmp_path, triagym, full_suite):
     common = "triage", "train", "--env", ROOT / "builds/triage", "--steps", 3000, "--incidents", 5
     assert triagym(*common, "--num-envs", 2).code == 0
-    assert "other hospitals or kinds" in triagym(*common, "--scenario", "paper-case").err.splitlines()[-1]
+    assert "other hospitals, kinds" in triagym(*common, "--scenario", "paper-case").err.splitlines()[-1]
 
 
 @posix_only

@@ -90,8 +90,13 @@ class LoopbackEnvironment(UnityEnvironment):
                     **DETACHED,
                 )
             return super()._send_academy_parameters(init_parameters)
-        except BaseException:
+        except BaseException as error:
             self._close(0)
+            if isinstance(error, OSError) and error.filename:
+                cause = (
+                    f"{error.filename} cannot be run here ({error.strerror}). Use a build for this system."
+                )
+                raise UnityEnvironmentException(cause) from None
             raise
 
     def _poll_process(self) -> None:

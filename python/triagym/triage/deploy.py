@@ -19,6 +19,7 @@ from triagym.triage.scenario import (
     Scenario,
     ScenarioSource,
     load_scenario,
+    scenario_label,
 )
 
 _MODEL = "Models/Triage.onnx"
@@ -58,7 +59,7 @@ def deploy(
 
     A `scenario` takes that one's place. Without `run`, the project keeps its model if that fits the scenario.
     """
-    if run is None and scenario is None and not overrides:
+    if "" in (run, scenario) or (run is None and scenario is None and not overrides):
         raise InputError("nothing to deploy. Name a run's folder or an ONNX file, or give --scenario.")
     assets = _find_assets(project)
     model = assets / _MODEL if run is None else _find_model(run)
@@ -80,8 +81,13 @@ def deploy(
     for scene in sorted(assets.glob("Scenes/*.unity")):
         if edited := with_behavior(scene, NAME, observation_size(loaded), [1 + len(loaded.hospitals)], guid):
             files[f"Scenes/{scene.name}"] = edited
+    if not any(name.endswith(".unity") for name in files):
+        raise InputError(
+            f"{assets / 'Scenes'}: no scene holds an agent whose Behavior Name is {NAME}. Restore one."
+        )
     write_files(assets, files)
-    what = "the scenario" if run is None else "the model and its scenario"
+    label = scenario_label(scenario or "paper", overrides)
+    what = f"the scenario '{label}'" if run is None else "the model and its scenario"
     answer = f"Deployed {what} to {assets}. Press Play; a build has to be made again."
     return {"answer": answer, "notes": notes, "files": [str(assets / name) for name in files]}
 

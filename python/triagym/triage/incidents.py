@@ -83,7 +83,8 @@ class Incidents:
         if key == SCENARIO_ID:
             if sampler(1)[0] != self.scenario.fingerprint():
                 raise InputError(
-                    "the trainer's scenario has other hospitals or kinds. Give both the same one."
+                    "the trainer's scenario has other hospitals, kinds or severe_casualties. "
+                    "Give both the same one."
                 )
             return
         if key not in self._figures:

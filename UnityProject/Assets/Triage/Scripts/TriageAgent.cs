@@ -84,8 +84,8 @@ namespace Triagym
             string unknown = parameters.Keys().FirstOrDefault(key => !parameterKeys.Contains(key));
             if (parameters.GetWithDefault(ScenarioIdKey, scenario.id) != scenario.id)
             {
-                Fail("the trainer's scenario has other hospitals or kinds than Unity's. "
-                    + "Run `triagym triage deploy --scenario ...`, and build again if this is a build.");
+                Fail("the trainer's scenario has other hospitals, kinds or severe_casualties than Unity's. "
+                    + "Run `triagym triage deploy` with the trainer's --scenario and --set; a build has to be made again.");
             }
             else if (unknown != null)
             {
