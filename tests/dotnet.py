@@ -30,18 +30,14 @@ QUIET = {
 
 def find_sdk():
     """The root of a .NET 8 SDK, or None."""
-    root = Path(
-        os.environ.get("DOTNET_ROOT") or Path(shutil.which("dotnet") or "/none/none").resolve().parent
-    )
+    root = Path(os.environ.get("DOTNET_ROOT") or Path(shutil.which("dotnet") or "/none/none").resolve().parent)
     return root if any(root.glob("sdk/8.*")) and (root / "packs/NETStandard.Library.Ref").is_dir() else None
 
 
 class Harness:
     def __init__(self, sdk, folder):
         self.sdk, self.folder = sdk, folder
-        self.standard = list(
-            sdk.glob("packs/NETStandard.Library.Ref/2.1.*/ref/netstandard2.1/netstandard.dll")
-        )
+        self.standard = list(sdk.glob("packs/NETStandard.Library.Ref/2.1.*/ref/netstandard2.1/netstandard.dll"))
         for name, references in STAND_INS.items():
             self.compile(name, [SOURCES / f"standins/{name}.cs"], references)
         self.asmdefs = {path.stem: path for path in PROJECT.glob("Assets/**/*.asmdef")}
@@ -55,9 +51,7 @@ class Harness:
         sources = SOURCES.glob("harness/*.cs")
         self.compile("Harness", sources, [*STAND_INS, *self.asmdefs], "-t:exe", "-unsafe", base=runtime)
         framework = {"name": "Microsoft.NETCore.App", "version": "8.0.0"}
-        (folder / "Harness.runtimeconfig.json").write_text(
-            json.dumps({"runtimeOptions": {"framework": framework}})
-        )
+        (folder / "Harness.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": {"framework": framework}}))
 
     def compile_asmdef(self, name, *, in_editor=True):
         """As Unity does: only the references that are listed, and the engine unless it is declined."""
@@ -67,9 +61,7 @@ class Harness:
         if not asmdef.get("noEngineReferences"):
             references += ["UnityEngine", *["UnityEditor"] * in_editor]
         sources = self.asmdefs[name].parent.rglob("*.cs")
-        self.compile(
-            name if in_editor else f"{name}.Player", sources, references, *["-d:UNITY_EDITOR"] * in_editor
-        )
+        self.compile(name if in_editor else f"{name}.Player", sources, references, *["-d:UNITY_EDITOR"] * in_editor)
 
     def compile(self, name, sources, references, *options, base=None):
         libraries = [*(base or self.standard), *(self.folder / f"{each}.dll" for each in references)]
@@ -89,6 +81,4 @@ class Harness:
         job["onnxRuntime"] = next(Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.*"))
         job["assets"] = assets_by_guid(project)
         job["scenes"] = {scene.stem: read_scripts(scene) for scene in project.glob("Assets/**/*.unity")}
-        return json.loads(
-            self.dotnet(self.folder / "Harness.dll", *arguments, given=json.dumps(job, default=str))
-        )
+        return json.loads(self.dotnet(self.folder / "Harness.dll", *arguments, given=json.dumps(job, default=str)))

@@ -9,9 +9,7 @@ from triagym.triage.scenario import load_scenario
 def small_scenarios(draw):
     beds = st.integers(0, 3)
     hospital = st.fixed_dictionaries({"icu_beds": beds, "ward_beds": beds, "blood": st.integers(0, 9)})
-    kind = st.fixed_dictionaries(
-        {"severity": st.sampled_from(["severe", "light"]), "blood": st.integers(0, 5)}
-    )
+    kind = st.fixed_dictionaries({"severity": st.sampled_from(["severe", "light"]), "blood": st.integers(0, 5)})
     kinds = draw(st.lists(kind, min_size=1, max_size=4))
     weight = st.sampled_from([1.0, 0.5, 0.333, 2.0, 0.0])
     return load_scenario(

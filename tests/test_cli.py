@@ -5,9 +5,7 @@ from checkout import TRIAGYM
 
 
 def test_help_imports_nothing_heavy():
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", *TRIAGYM[1:], "--help"], capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "-X", "importtime", *TRIAGYM[1:], "--help"], capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "triage" in done.stdout
     assert "typer" in imported

@@ -41,9 +41,7 @@ def test_the_batch_agrees_with_gymnasiums_vector_of_single_environments(env_id, 
         np.testing.assert_equal(arrays, expected)
         if "final_obs" in info:
             ended = info["_final_obs"]
-            np.testing.assert_equal(
-                info.pop("final_obs")[ended], np.stack(expected_info.pop("final_obs")[ended])
-            )
+            np.testing.assert_equal(info.pop("final_obs")[ended], np.stack(expected_info.pop("final_obs")[ended]))
             del expected_info["final_info"]["action_mask"], expected_info["final_info"]["_action_mask"]
         np.testing.assert_equal(info, expected_info)
 
@@ -70,9 +68,7 @@ def test_a_pickled_environment_goes_on_alike(env_id):
     env.reset(seed=1)
     env.step(0)
     twin = pickle.loads(pickle.dumps(env))
-    assert data_equivalence(
-        [env.step(1), env.render(), env.reset()], [twin.step(1), twin.render(), twin.reset()]
-    )
+    assert data_equivalence([env.step(1), env.render(), env.reset()], [twin.step(1), twin.render(), twin.reset()])
 
 
 def test_the_picture_follows_the_state(env_id):

@@ -23,7 +23,4 @@ def test_a_new_environment_trains(tmp_path, full_suite, source):
     common = {"cwd": tmp_path, "command": [programs / "triagym"]}
     trained = run_json("triage", "train", "--steps", 4000, "--incidents", 10, **common)
     assert (tmp_path / trained["policy"]).exists()
-    assert (
-        run_json("triage", "compare", "--policy", "learned", **common)["results"]["learned"]["survivors"]
-        > 28.2
-    )
+    assert run_json("triage", "compare", "--policy", "learned", **common)["results"]["learned"]["survivors"] > 28.2

@@ -26,21 +26,15 @@ def read_yaml(text):
 def read_objects(path):
     """A scene's objects: fileID to class name and fields."""
     parts = re.split(r"(?m)^--- !u!\d+ &(\d+)$", path.read_text("utf-8"))
-    return {
-        file_id: read_yaml(text).popitem() for file_id, text in zip(parts[1::2], parts[2::2], strict=True)
-    }
+    return {file_id: read_yaml(text).popitem() for file_id, text in zip(parts[1::2], parts[2::2], strict=True)}
 
 
 def read_scripts(scene):
-    return {
-        file_id: fields for file_id, (kind, fields) in read_objects(scene).items() if kind == "MonoBehaviour"
-    }
+    return {file_id: fields for file_id, (kind, fields) in read_objects(scene).items() if kind == "MonoBehaviour"}
 
 
 def read_metas(project):
-    return {
-        meta.with_suffix(""): read_yaml(meta.read_text()) for meta in (project / "Assets").rglob("*.meta")
-    }
+    return {meta.with_suffix(""): read_yaml(meta.read_text()) for meta in (project / "Assets").rglob("*.meta")}
 
 
 def assets_by_guid(project):
@@ -50,9 +44,7 @@ def assets_by_guid(project):
 def find_faults(project):
     """Each fault, as the name of the rule and what breaks it."""
     metas, assets = read_metas(project), assets_by_guid(project)
-    present = {
-        path for path in (project / "Assets").rglob("*") if path.suffix != ".meta" and path.name[0] != "."
-    }
+    present = {path for path in (project / "Assets").rglob("*") if path.suffix != ".meta" and path.name[0] != "."}
     for path in present ^ metas.keys():
         yield "meta", path
     for guid, uses in Counter(meta["guid"] for meta in metas.values()).items():
@@ -127,12 +119,8 @@ def _script_faults(scripts, assets):
 
 def _size_faults(behavior, agent, assets):
     brain = behavior["m_BrainParameters"]
-    branches = tuple(
-        size for (size,) in struct.iter_unpack("<i", bytes.fromhex(brain["m_ActionSpec"]["BranchSizes"]))
-    )
-    sizes = [
-        ([(int(brain["VectorObservationSize"]) * int(brain["NumStackedVectorObservations"]),)], branches)
-    ]
+    branches = tuple(size for (size,) in struct.iter_unpack("<i", bytes.fromhex(brain["m_ActionSpec"]["BranchSizes"])))
+    sizes = [([(int(brain["VectorObservationSize"]) * int(brain["NumStackedVectorObservations"]),)], branches)]
     if "guid" in behavior["m_Model"]:
         model = AgentModel(assets[behavior["m_Model"]["guid"]])
         sizes.append((model.sensor_shapes, model.branches))

@@ -10,10 +10,12 @@ import typer
 import triagym
 from triagym.bridge import commands as bridge
 from triagym.files.errors import TriagymError
+from triagym.learn import commands as learn
 from triagym.triage import commands as triage
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
 app.add_typer(triage.app, name="triage")
+bridge.app.command()(learn.train)
 app.add_typer(bridge.app, name="bridge")
 
 
@@ -25,9 +27,7 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
     """Healthcare decision problems for reinforcement learning. For research and planning only."""
 

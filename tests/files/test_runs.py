@@ -29,7 +29,7 @@ def test_a_newer_format_is_refused(tmp_path):
 
 
 def train_in(folder, **options):
-    settings = {"asked": {}, "defaults": {}, "steps": None, "resume": False, "force": False} | options
+    settings = {"asked": {}, "defaults": {}, "growing": {"steps": None}, "resume": False, "force": False} | options
     return training_folder(folder, "toy train", ["policy.onnx"], **settings)
 
 
@@ -55,5 +55,5 @@ def test_resuming_passes_over_a_damaged_checkpoint_and_never_goes_back(tmp_path)
         (tmp_path / "training/Toy").mkdir(parents=True)
         zipfile.ZipFile(tmp_path / "training/Toy/Toy-300.pt", "w").close()
         (tmp_path / "training/Toy/Toy-400.pt").write_text("cut short")
-    with pytest.raises(InputError, match="has 300 already"), train_in(tmp_path, resume=True, steps=200):
+    with pytest.raises(InputError, match="has 300 already"), train_in(tmp_path, resume=True, growing={"steps": 200}):
         pass

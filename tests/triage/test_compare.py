@@ -38,9 +38,7 @@ def test_all_policies_meet_the_same_incidents(triagym, tmp_path):
     assert list(summary["results"]) == ["random", "first-come", "overflow", "learned", "optimum"]
     assert summary["results"]["learned"]["share_of_optimum"] >= 0.99
 
-    rewards = pd.read_csv(tmp_path / "run/incidents.csv").pivot(
-        index="incident", columns="policy", values="reward"
-    )
+    rewards = pd.read_csv(tmp_path / "run/incidents.csv").pivot(index="incident", columns="policy", values="reward")
     assert (rewards.max(axis="columns") == rewards["optimum"]).all()
     paired = stats.ttest_rel(rewards["learned"], rewards["first-come"]).confidence_interval()
     assert summary["differences"]["learned"]["intervals"]["reward"] == pytest.approx(list(paired))
@@ -72,9 +70,7 @@ def test_a_model_for_another_order_of_hospitals_is_refused(tmp_path):
         compare(scenario, ["learned"], out=tmp_path)
 
 
-@pytest.mark.parametrize(
-    "content", [b"", b"not a model", SHIPPED.read_bytes()[:9000]], ids=["empty", "text", "cut"]
-)
+@pytest.mark.parametrize("content", [b"", b"not a model", SHIPPED.read_bytes()[:9000]], ids=["empty", "text", "cut"])
 def test_a_damaged_model_gets_one_line(triagym, tmp_path, content):
     (tmp_path / "model.onnx").write_bytes(content)
     assert "model.onnx: damaged" in triagym("triage", "compare", "--policy", "model.onnx").error_line()

@@ -34,9 +34,7 @@ def test_light_casualties_are_kept_out_of_icu_beds(planned):
 
 
 def test_a_rule_can_plan_instead(planned):
-    plan = planned(
-        LIST, *SCARCE, "--policy", "first-come", "--set", "ambulances=2", "--set", "hospitals.A.icu_beds=1"
-    )
+    plan = planned(LIST, *SCARCE, "--policy", "first-come", "--set", "ambulances=2", "--set", "hospitals.A.icu_beds=1")
     assert plan["destination"].tolist() == ["A", "not evacuated", "B", "not evacuated", "not evacuated"]
     assert plan["reason"][1] == "no ambulance is left; no ICU bed is left"
 

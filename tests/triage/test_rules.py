@@ -81,9 +81,7 @@ def first_views(env, seed=0):
 
 def test_kinds_come_in_their_shares():
     view = first_views(TriageVectorEnv(4000))
-    np.testing.assert_allclose(
-        (view.present + view.waiting).mean(axis=0) / 50, [1 / 4] * 2 + [1 / 6] * 3, atol=0.004
-    )
+    np.testing.assert_allclose((view.present + view.waiting).mean(axis=0) / 50, [1 / 4] * 2 + [1 / 6] * 3, atol=0.004)
 
 
 def test_the_papers_case_has_25_severe_in_random_order():

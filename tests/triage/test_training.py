@@ -76,9 +76,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(tmp_path, triagym, stop, re
         assert (running.returncode, "--resume" in errors, "Traceback" in errors) == (130, True, False)
 
     saved = max(int(path.stem.split("-")[1]) for path in log.parent.glob("Triage/Triage-*.pt"))
-    assert (
-        "another 'seed'" in triagym("triage", "train", "--resume", "--out", "run", "--seed", 4).error_line()
-    )
+    assert "another 'seed'" in triagym("triage", "train", "--resume", "--out", "run", "--seed", 4).error_line()
     assert "exists already" in triagym("triage", "train", "--out", "run").error_line()
     summary = run_json(
         "triage", "train", "--resume", "--out", "run", "--steps", saved + 1, "--incidents", 5, cwd=tmp_path
@@ -118,9 +116,7 @@ def test_bridge_learn_with_the_launcher_under_an_awkward_path(tmp_path, full_sui
 
 @posix_only
 def test_the_truly_stock_trainer(tmp_path, need, triagym):
-    stock = need(
-        os.environ.get("TRIAGYM_STOCK_TRAINER"), "set TRIAGYM_STOCK_TRAINER to a stock mlagents-learn"
-    )
+    stock = need(os.environ.get("TRIAGYM_STOCK_TRAINER"), "set TRIAGYM_STOCK_TRAINER to a stock mlagents-learn")
     subprocess.run([stock, *short_config(tmp_path), f"--env={ROOT}/builds/triage"], cwd=tmp_path, check=True)
     model = "results/short/Triage.onnx"
     assert triagym("bridge", "check", model).code == 0

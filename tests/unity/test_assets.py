@@ -25,15 +25,9 @@ def test_the_committed_model_and_scenario_are_what_deploy_writes(project, full_s
 
 def test_the_scenes_have_the_behaviour_name_of_the_trainer_yaml():
     (name,) = yaml.safe_load((ROOT / "trainer_config/triage.yaml").read_text())["behaviors"]
-    scripts = [
-        each
-        for scene in PROJECT.glob("Assets/Triage/Scenes/*.unity")
-        for each in read_scripts(scene).values()
-    ]
+    scripts = [each for scene in PROJECT.glob("Assets/Triage/Scenes/*.unity") for each in read_scripts(scene).values()]
     behaviors = [each for each in scripts if each["m_Script"]["guid"] == BEHAVIOR_PARAMETERS]
-    assert [(each["m_BehaviorName"], each["m_DeterministicInference"]) for each in behaviors] == [
-        (name, "1")
-    ] * 2
+    assert [(each["m_BehaviorName"], each["m_DeterministicInference"]) for each in behaviors] == [(name, "1")] * 2
 
 
 @pytest.mark.parametrize(

@@ -90,9 +90,7 @@ def test_both_agree_at_every_step_of_250_incidents(harness, name, overrides, par
 def test_the_shipped_model_saves_the_same_casualties_in_both(harness):
     scenario, seeds = load_scenario(), list(range(200))
     policy = LearnedPolicy(SHIPPED, scenario)
-    theirs = harness.run(
-        "incidents", scenario=unity_scenario(scenario), seeds=seeds, episodes=1, model=SHIPPED
-    )
+    theirs = harness.run("incidents", scenario=unity_scenario(scenario), seeds=seeds, episodes=1, model=SHIPPED)
     assert sum(step["decision"]["IsTreated"] for step in theirs if "decision" in step) > 28.2 * len(seeds)
     assert_same_steps(theirs, python_steps(TriageEnv(scenario), seeds, 1, lambda *seen: policy(*seen)[0]))
 

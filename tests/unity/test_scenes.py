@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from triagym.triage.baselines import first_come
-from triagym.triage.behavior import STATISTICS, triage_behavior
+from triagym.triage.behavior import triage_behavior
 from triagym.triage.deploy import deploy
-from triagym.triage.env import TriageEnv
+from triagym.triage.env import STATISTICS, TriageEnv
 from triagym.triage.incidents import Incidents
 from triagym.triage.learned import SHIPPED, LearnedPolicy
 from triagym.triage.records import play
@@ -116,10 +116,7 @@ def test_pause_step_speed_and_new_incident(harness, project):
     script = [1, "Pause (P)", 200, "Step (S)", 200, "s", 200, "Speed x1 (F)", "f", "Play (P)", 50, "n", 1]
     ran = harness.run("scene", project=project, scene="Demo", script=script)
     met = [
-        int(text.split()[2])
-        for screen in ran["screens"]
-        for text in texts(screen)
-        if text.startswith("Casualties met")
+        int(text.split()[2]) for screen in ran["screens"] for text in texts(screen) if text.startswith("Casualties met")
     ]
     # At four times the speed a decision takes ten frames.
     assert [met[index] for index in (2, 4, 6, 10, 12)] == [0, 1, 2, 7, 0]
@@ -156,9 +153,7 @@ def test_the_user_and_the_rule_can_decide(harness, project):
         (1, "heuristic"),
     ]
     assert [info["by"] for info in infos[3:]] == ["heuristic", "model"]
-    assert infos[3]["action"] == first_come(PAPER)(
-        np.array([infos[3]["observation"]]), np.array([infos[3]["mask"]])
-    )
+    assert infos[3]["action"] == first_come(PAPER)(np.array([infos[3]["observation"]]), np.array([infos[3]["mask"]]))
 
 
 def test_without_a_model_the_rule_plays_a_large_scenario_within_the_screen(harness, project):

@@ -55,9 +55,7 @@ def test_the_agents_complaint_is_found_in_a_builds_log(tmp_path, triagym, full_s
     build = tmp_path / "My Game.app.x86_64"
     build.write_text('#!/bin/sh\nprintf "triagym: wrong sizes\\nUnloading assets\\n" > "$6"\nexit 1\n')
     build.chmod(0o755)
-    assert (
-        "Unity says: wrong sizes" in triagym("triage", "train", "--env", "My Game.app").err.splitlines()[-1]
-    )
+    assert "Unity says: wrong sizes" in triagym("triage", "train", "--env", "My Game.app").err.splitlines()[-1]
 
 
 def test_a_wrong_env_is_refused_before_anything_starts(triagym, tmp_path):

@@ -1,9 +1,10 @@
-"""Finds the program that `--env` names, taking the path as it is.
+"""What `--env` names: the Editor, or a build, whose path is taken as it is.
 
 The stock trainer deletes `.app`, `.exe` and `.x86` from anywhere in the path and then treats it as a glob.
 """
 
 import os
+import re
 from pathlib import Path
 
 from triagym.files.errors import InputError
@@ -30,3 +31,11 @@ def find_executable(path: Path) -> Path:
                     raise InputError(f"{program}: not executable. Run 'chmod +x' on it.")
                 return program
     raise InputError(f"{path}: no build or launcher here. Give the path of the program itself.")
+
+
+def agents_complaint(logs: Path) -> str | None:
+    """Why our agent stopped a build, if it did. Unity's own lines follow it in the log."""
+    for log in sorted(logs.glob("Player-*.log")):
+        if complaint := re.search(r"(?m)^triagym: (.+)", log.read_text("utf-8", errors="replace")):
+            return f"Unity says: {complaint[1]}"
+    return None

@@ -76,8 +76,7 @@ def _graph_failures(model: onnx.ModelProto) -> Iterator[Failure]:
         if opset.domain in ("", "ai.onnx") and opset.version not in OPSETS:
             yield Failure("opset", f"it has opset {opset.version}. Export with {OPSETS[0]} to {OPSETS[-1]}.")
     used = {
-        node.op_type if node.domain in ("", "ai.onnx") else f"{node.domain}.{node.op_type}"
-        for node in model.graph.node
+        node.op_type if node.domain in ("", "ai.onnx") else f"{node.domain}.{node.op_type}" for node in model.graph.node
     }
     for operator in sorted(used - OPERATORS):
         yield Failure("operator", f"Unity does not support {operator}. Build the network without it.")
@@ -115,9 +114,7 @@ def _output_failures(inputs: Tensors, outputs: Tensors) -> Iterator[Failure]:
     kinds = [kind for kind in _KINDS if any(f"{kind}_actions" in name for name in outputs)]
     if not kinds:
         yield Failure("actions", "no output is named discrete_actions or continuous_actions. Add one.")
-    required: dict[str, tuple[int, ...]] = dict.fromkeys(
-        ("version_number", "memory_size"), (TensorProto.FLOAT,)
-    )
+    required: dict[str, tuple[int, ...]] = dict.fromkeys(("version_number", "memory_size"), (TensorProto.FLOAT,))
     for kind in kinds:
         types = _INTEGERS if kind == "discrete" else (TensorProto.FLOAT,)
         required |= {f"{kind}_actions": types, f"deterministic_{kind}_actions": types}
@@ -126,9 +123,7 @@ def _output_failures(inputs: Tensors, outputs: Tensors) -> Iterator[Failure]:
         if name not in outputs:
             yield Failure("missing-output", f"there is no output '{name}'. Add it.")
         elif outputs[name].type.tensor_type.elem_type not in types:
-            yield Failure(
-                "output-type", f"'{name}' must be {'an integer' if types == _INTEGERS else 'float32'}."
-            )
+            yield Failure("output-type", f"'{name}' must be {'an integer' if types == _INTEGERS else 'float32'}.")
     for name in sorted(outputs.keys() - required.keys()):
         if any(f"{kind}_actions" in name for kind in _KINDS):
             yield Failure("output-name", f"ML-Agents would take '{name}' for the actions. Rename it.")
@@ -159,9 +154,7 @@ def _behaviour_failures(model: onnx.ModelProto, inputs: Tensors) -> Iterator[Fai
         chosen = run(feed)
         for name in ("discrete_actions", "deterministic_discrete_actions"):
             if (chosen[name] != only_allowed).any():
-                yield Failure(
-                    "masks", f"'{name}' picks forbidden actions. Apply the mask (1 = allowed) inside."
-                )
+                yield Failure("masks", f"'{name}' picks forbidden actions. Apply the mask (1 = allowed) inside.")
 
 
 def _value_failures(inputs: Tensors, outputs: Mapping[str, np.ndarray]) -> Iterator[Failure]:
@@ -173,12 +166,7 @@ def _value_failures(inputs: Tensors, outputs: Mapping[str, np.ndarray]) -> Itera
         yield Failure("memory", "a memory_size above 0 needs 'recurrent_in' and 'recurrent_out'.")
     for kind in (kind for kind in _KINDS if f"{kind}_actions" in outputs):
         declared = outputs[f"{kind}_action_output_shape"].ravel()
-        if not (
-            declared.size
-            and np.isfinite(declared).all()
-            and (declared >= 1).all()
-            and not (declared % 1).any()
-        ):
+        if not (declared.size and np.isfinite(declared).all() and (declared >= 1).all() and not (declared % 1).any()):
             yield Failure("action-shape", f"'{kind}_action_output_shape' must hold whole sizes of 1 or more.")
             continue
         width = len(declared) if kind == "discrete" else int(declared[0])

@@ -35,9 +35,7 @@ def check(
     raise typer.Exit(1 if failures else 0)
 
 
-@app.command(
-    context_settings={"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
-)
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []})
 def learn(context: typer.Context) -> None:
     """Run Unity's mlagents-learn with these arguments, listening on this machine only."""
     from triagym.bridge.launch import mlagents_learn

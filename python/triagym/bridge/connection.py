@@ -93,9 +93,7 @@ class LoopbackEnvironment(UnityEnvironment):
         except BaseException as error:
             self._close(0)
             if isinstance(error, OSError) and error.filename:
-                cause = (
-                    f"{error.filename} cannot be run here ({error.strerror}). Use a build for this system."
-                )
+                cause = f"{error.filename} cannot be run here ({error.strerror}). Use a build for this system."
                 raise UnityEnvironmentException(cause) from None
             raise
 

@@ -1,5 +1,6 @@
 """Steps a Gymnasium vector environment in ML-Agents' terms, whichever way it resets by itself."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import concatenate, create_empty_array
 
-from triagym.bridge.behavior import USE_MASK, Behavior
+from triagym.bridge.behavior import USE_MASK
 from triagym.bridge.side_channels import Parameter
 from triagym.bridge.spaces import Layout
 from triagym.files.errors import InputError
@@ -34,29 +35,38 @@ class Step:
 
 
 class Episodes:
-    """The environment of a behaviour, with its seed, parameters, masks and statistics attended to."""
+    """A vector environment with its seed, parameters, masks and statistics attended to.
 
-    def __init__(self, behavior: Behavior, env: gym.vector.VectorEnv, seed: int) -> None:
-        self.behavior = behavior
+    `statistics` maps keys of `info` at an episode's end to their names in TensorBoard.
+    """
+
+    def __init__(
+        self,
+        env: gym.vector.VectorEnv,
+        seed: int,
+        masked: bool = True,
+        statistics: Mapping[str, str] | None = None,
+    ) -> None:
+        self._statistics = statistics or {}
         self.env = env
         self.layout = Layout.of(env)
-        self._masked = behavior.masked
+        self._masked = masked
         self._rng = np.random.default_rng(seed)
         # Gymnasium gives row i the seed s + i, so runs with neighbouring seeds would share most episodes.
         self._seed: int | None = int(self._rng.integers(2**31 - env.num_envs))
         self._mode = AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
         if self._mode == AutoresetMode.DISABLED:
-            raise InputError(f"{behavior.env_id}: does not reset by itself. Use NextStep or SameStep.")
+            raise InputError("the environment does not reset by itself. Use NextStep or SameStep.")
 
     def set_parameter(self, parameter: Parameter) -> None:
         if parameter.key == USE_MASK:
             self._masked = bool(parameter.draw(self._rng, 1)[0] > 0)
+        elif hasattr(self.env.unwrapped, "send_parameter"):
+            self.env.unwrapped.send_parameter(parameter)
         elif hasattr(self.env.unwrapped, "set_parameter"):
             self.env.unwrapped.set_parameter(parameter.key, partial(parameter.draw, self._rng))
         else:
-            raise InputError(
-                f"environment_parameters: {self.behavior.env_id} takes none. Remove '{parameter.key}'."
-            )
+            raise InputError(f"environment_parameters: this environment takes none. Remove '{parameter.key}'.")
 
     def reset(self) -> Step:
         observations, info = self.env.reset(seed=self._seed)
@@ -72,12 +82,9 @@ class Episodes:
         if self._mode == AutoresetMode.SAME_STEP and ended.any():
             idle, last_info = np.zeros_like(ended), info.get("final_info", {})
             last_sensors = self.layout.read(self._batched(info["final_obs"], ended))
-        statistics = {
-            name: last_info[key][ended] for key, name in self.behavior.statistics.items() if key in last_info
-        }
-        return Step(
-            sensors, self._allowed(info), rewards, ended, ended & ~terminated, last_sensors, idle, statistics
-        )
+        statistics = {name: last_info[key][ended] for key, name in self._statistics.items() if key in last_info}
+        statistics |= info.get("unity_statistics", {})
+        return Step(sensors, self._allowed(info), rewards, ended, ended & ~terminated, last_sensors, idle, statistics)
 
     def _allowed(self, info: dict[str, Any]) -> np.ndarray:
         return self.layout.read_mask(info if self._masked else {}, self.env.num_envs)

@@ -40,6 +40,5 @@ def _pip_install(target: Path) -> None:
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2]
         raise TriagymError(
-            f"pip could not fetch ML-Agents {VERSION} ({cause}). "
-            "Check the network, then run 'triagym bridge install'."
+            f"pip could not fetch ML-Agents {VERSION} ({cause}). Check the network, then run 'triagym bridge install'."
         )

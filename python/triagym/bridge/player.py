@@ -10,7 +10,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import chdir, closing
 from pathlib import Path
 from typing import Any
 
@@ -68,11 +68,11 @@ class _Wire:
 
 def serve(behavior: Behavior, port: int = EDITOR_PORT) -> None:
     """Plays for the trainer that listens on `port` of this machine, until it has finished."""
-    with closing(behavior.make_env()) as env, closing(_Wire(port)) as wire:
+    with chdir(behavior.home or "."), closing(behavior.make_env()) as env, closing(_Wire(port)) as wire:
         greeting = wire.exchange(_greeting(wire.new_message()))
         if greeting is None:
             return
-        episodes = Episodes(behavior, env, greeting.rl_initialization_input.seed % 2**32)
+        episodes = Episodes(env, greeting.rl_initialization_input.seed % 2**32, behavior.masked, behavior.statistics)
         name = f"{behavior.name}?team=0"
         message, step = wire.new_message(), None
         while (answer := wire.exchange(message)) is not None:
@@ -99,9 +99,7 @@ def _greeting(message: Any) -> Any:
 
 
 def _describe_behavior(message: Any, name: str, episodes: Episodes) -> None:
-    brain = message.unity_output.rl_initialization_output.brain_parameters.add(
-        brain_name=name, is_training=True
-    )
+    brain = message.unity_output.rl_initialization_output.brain_parameters.add(brain_name=name, is_training=True)
     brain.action_spec.num_continuous_actions = episodes.layout.continuous
     brain.action_spec.num_discrete_actions = len(episodes.layout.branches)
     brain.action_spec.discrete_branch_sizes.extend(episodes.layout.branches)
@@ -134,9 +132,7 @@ def _report(output: Any, name: str, step: Step) -> None:
         if not idle:
             add(agent, step.sensors, reward=0 if ended else rewards[agent], action_mask=forbidden[agent])
     output.side_channel = b"".join(
-        statistic_message(statistic, value)
-        for statistic, values in step.statistics.items()
-        for value in values
+        statistic_message(statistic, value) for statistic, values in step.statistics.items() for value in values
     )
 
 

@@ -42,9 +42,7 @@ class _DescriptorImporter(MetaPathFinder, Loader):
 
 def _serialized_descriptor(source: Path) -> bytes:
     nodes = ast.walk(ast.parse(source.read_bytes()))
-    value = next(
-        node.value for node in nodes if isinstance(node, ast.keyword) and node.arg == "serialized_pb"
-    )
+    value = next(node.value for node in nodes if isinstance(node, ast.keyword) and node.arg == "serialized_pb")
     if isinstance(value, ast.Call):  # older protoc wrote _b("..."), meaning Latin-1
         return ast.literal_eval(value.args[0]).encode("latin-1")
     return ast.literal_eval(value)

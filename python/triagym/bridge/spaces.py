@@ -26,7 +26,7 @@ class Sensor:
         return isinstance(self.space, spaces.Box) and len(shape) == 3 and sorted(shape)[1] >= _SMALLEST_IMAGE
 
     @property
-    def _channels_last(self) -> bool:
+    def channels_last(self) -> bool:
         return self.is_image and np.argmin(self.space.shape or ()) == 2
 
     @property
@@ -34,7 +34,7 @@ class Sensor:
         if not self.is_image:
             return (spaces.flatdim(self.space),)
         first, second, third = self.space.shape or ()
-        return (third, first, second) if self._channels_last else (first, second, third)
+        return (third, first, second) if self.channels_last else (first, second, third)
 
     def read(self, observations: Any) -> np.ndarray:
         """A batch of this sensor's values. Choices become one-hot; images are channels first, from 0 to 1."""
@@ -45,9 +45,9 @@ class Sensor:
             return np.array([spaces.flatten(self.space, each) for each in batch], dtype=np.float32)
         if self.is_image and self.space.dtype == np.uint8:
             batch = batch / np.float32(255)
-        if self._channels_last:
+        if self.channels_last:
             batch = np.moveaxis(batch, 3, 1)
-        return np.ascontiguousarray(batch, dtype=np.float32).reshape(len(batch), *self.shape)
+        return np.array(batch, dtype=np.float32, order="C").reshape(len(batch), *self.shape)
 
 
 def _sensors(space: gym.Space, path: tuple[str | int, ...] = ()) -> Iterator[Sensor]:

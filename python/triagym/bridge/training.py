@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from triagym.bridge.behavior import PLAYER_SUFFIX, USE_MASK, Behavior
-from triagym.bridge.builds import EDITOR, EDITOR_PORT, find_executable
+from triagym.bridge.builds import EDITOR, EDITOR_PORT, agents_complaint, find_executable
 from triagym.bridge.config import behavior_settings
 from triagym.bridge.launch import mlagents_learn
 from triagym.bridge.processes import last_line
@@ -18,7 +18,6 @@ from triagym.files.resuming import last_checkpoint
 from triagym.files.runs import TRAINING, write_files
 from triagym.files.settings import to_yaml
 
-_AGENTS_COMPLAINT = re.compile(r"^triagym: (.+)", re.MULTILINE)
 _SUMMARY_LINE = re.compile(rb"Step: (\d+)\. Time Elapsed: ([\d.]+) s")
 
 
@@ -37,6 +36,7 @@ def train_with_mlagents(
     seed: int,
     num_envs: int = 1,
     env: str | Path | None = None,
+    device: str = "cpu",
     on_progress: OnProgress = silent,
 ) -> Trained:
     """Trains to the config's `max_steps`, going on from the folder's last checkpoint if it has one.
@@ -57,7 +57,7 @@ def train_with_mlagents(
     arguments = ["trainer.yaml", "--results-dir=.", "--run-id=.", "--resume" if done else "--force"]
     arguments += [*_connection(env, player, num_envs), "--max-lifetime-restarts=0"]
     # Workers count up from the seed, and a resumed run should not meet its first episodes again.
-    arguments += [f"--seed={(1000 * seed + done) % 2**30}", "--torch-device=cpu"]
+    arguments += [f"--seed={(1000 * seed + done) % 2**30}", f"--torch-device={device}"]
 
     log = training / "trainer.log"
     with log.open("ab") as writer, log.open("rb") as reader:
@@ -89,9 +89,8 @@ def _connection(env: str | Path | None, player: str, num_envs: int) -> list[str]
 
 
 def _why_it_stopped(training: Path, exit_code: int) -> str:
-    for log in sorted(training.glob("run_logs/Player-*.log")):
-        if complaint := _AGENTS_COMPLAINT.search(log.read_text("utf-8", errors="replace")):
-            return f"Unity says: {complaint[1]}"
+    if complaint := agents_complaint(training / "run_logs"):
+        return complaint
     if exit_code < 0:
         return "The trainer was killed. Add --resume to go on."
     if exit_code == 0:

@@ -1,30 +1,80 @@
 """Options that mean the same in every command."""
 
+import inspect
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 MAX_SEED = 1_000_000
 
 Seed = Annotated[int, typer.Option(min=0, max=MAX_SEED, help="Fixes everything that is random.")]
-Out = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Where to write. Default: a new folder in runs/.")
-]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. Default: a new folder in runs/.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an earlier run in --out.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the summary as one JSON object.")]
-Steps = Annotated[
-    int | None, typer.Option(min=1, max=10**9, help="Steps to train for. Default: the trainer YAML's.")
-]
-Resume = Annotated[
-    bool, typer.Option("--resume", help="Go on from the last checkpoint of --out, or of the latest run.")
-]
-Config = Annotated[Path | None, typer.Option(metavar="FILE", help="An ML-Agents trainer YAML of your own.")]
-NumEnvs = Annotated[int | None, typer.Option(min=1, max=64, help="Player processes to run. Default: 1.")]
-UnityEnv = Annotated[
-    str | None,
-    typer.Option("--env", metavar="editor|BUILD", help="Train against Unity, not the headless player."),
-]
+
+TRAINERS = ("mlagents", "native")
+ALGORITHMS = ("ppo", "a2c", "dqn")
+
+
+@dataclass(frozen=True)
+class Training:
+    """The options of every `train` command. None means the default or, on resuming, what the run began with."""
+
+    steps: Annotated[
+        int | None, typer.Option(min=1, max=10**9, help="Steps to train for. Default: the trainer YAML's.")
+    ] = None
+    trainer: Annotated[
+        str | None, typer.Option(metavar="mlagents|native", help="Whose PPO: Unity's (the default), or our faster one.")
+    ] = None
+    algorithm: Annotated[
+        list[str] | None, typer.Option(metavar="ppo|a2c|dqn", help="Default: ppo. Repeat it to compare them.")
+    ] = None
+    config: Annotated[Path | None, typer.Option(metavar="FILE", help="An ML-Agents trainer YAML of your own.")] = None
+    no_mask: Annotated[bool, typer.Option("--no-mask", help="Ignore the action mask: teach by penalties alone.")] = (
+        False
+    )
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=MAX_SEED, help="Fixes everything that is random. Default: 0.")
+    ] = None
+    seeds: Annotated[
+        int | None, typer.Option(min=1, max=1000, help="Train this many, counting up from --seed, on all cores.")
+    ] = None
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run those jobs on this Ray cluster.")] = None
+    env: Annotated[
+        str | None, typer.Option(metavar="editor|BUILD", help="Train against Unity, not the headless player.")
+    ] = None
+    num_envs: Annotated[int | None, typer.Option(min=1, max=64, help="Player processes for ML-Agents. Default: 1.")] = (
+        None
+    )
+    device: Annotated[
+        str | None, typer.Option(metavar="cpu|cuda|mps", help="Where PyTorch computes. Default: cpu.")
+    ] = None
+    out: Out = None
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the last checkpoint of --out, or of the latest run.")
+    ] = False
+    force: Force = False
+
+
+def with_training_options(without: Collection[str] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives a command the fields of `Training` as options, and hands them to it as its first argument."""
+    shared = [each for each in inspect.signature(Training).parameters.values() if each.name not in without]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            command(Training(**{each.name: arguments.pop(each.name) for each in shared}), **arguments)
+
+        parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return run
+
+    return decorate
 
 
 def command_group(summary: str) -> typer.Typer:

@@ -10,6 +10,7 @@ from typing import Any
 from triagym.files.errors import InputError, TriagymError
 from triagym.files.runs import (
     FORMAT_VERSION,
+    POLICY,
     RUNS,
     SETTINGS,
     TRAINING,
@@ -21,10 +22,27 @@ from triagym.files.runs import (
 )
 
 
-def last_checkpoint(folder: Path) -> tuple[int, Path | None]:
-    """The step and file of the run's last whole checkpoint, which is named NAME-STEP.pt."""
+def checkpoints(folder: Path) -> list[tuple[int, Path]]:
+    """The step and file of each whole checkpoint, which is named NAME-STEP.pt, earliest first."""
     whole = [path for path in (folder / TRAINING).glob("*/*-[0-9]*.pt") if zipfile.is_zipfile(path)]
-    return max(((int(path.stem.rpartition("-")[2]), path) for path in whole), default=(0, None))
+    return sorted((int(path.stem.rpartition("-")[2]), path) for path in whole)
+
+
+def last_checkpoint(folder: Path) -> tuple[int, Path | None]:
+    return max(checkpoints(folder), default=(0, None))
+
+
+def began_with(out: Path | None, command: str) -> bool:
+    """Whether `out` holds a run of this training command."""
+    return bool(out and Path(out, SETTINGS).is_file() and read_json(Path(out, SETTINGS)).get("command") == command)
+
+
+def stored_settings(out: Path | None, command: str) -> dict[str, Any]:
+    """The settings of the run that `--resume` would go on with."""
+    folder = Path(out or _latest(command))
+    if not began_with(folder, command):
+        raise InputError(f"{folder}: holds no '{command}' run. Check --out, or leave out --resume.")
+    return read_json(folder / SETTINGS)
 
 
 @contextmanager
@@ -35,25 +53,27 @@ def training_folder(
     *,
     asked: Mapping[str, Any],
     defaults: Mapping[str, Any],
-    steps: int | None,
+    growing: Mapping[str, int | None],
     resume: bool,
     force: bool,
     inputs: Collection[Path] = (),
 ) -> Iterator[tuple[Path, dict[str, Any]]]:
-    """Yields the folder and the run's settings. In `asked`, None stands for an option that was not given.
+    """Yields the folder and the run's settings. None stands for an option that was not given.
 
-    Of all the settings, only `steps` may change when a run is resumed.
+    Only the settings in `growing` may change when a run is resumed.
     """
     if resume and force:
         raise InputError("--resume keeps the earlier run and --force replaces it. Give one of them.")
-    label = command.replace(" ", "-")
     given = {key: value for key, value in asked.items() if value is not None}
-    settings = {"format_version": FORMAT_VERSION, "command": command, "steps": steps, **defaults, **given}
+    settings = {"format_version": FORMAT_VERSION, "command": command, **growing, **defaults, **given}
     if resume:
-        out = Path(out or _latest(label))
-        settings = _stored(out, settings, given, steps)
+        out = Path(out or _latest(command))
+        settings = _continued(out, settings, given, growing)
     claimed = () if resume else [SETTINGS, TRAINING, *writes]
-    with claim_folder(out, label, claimed, inputs=inputs, force=force) as folder, _replacing(folder, claimed):
+    with (
+        claim_folder(out, command.replace(" ", "-"), claimed, inputs=inputs, force=force) as folder,
+        _replacing(folder, claimed),
+    ):
         write_files(folder, {SETTINGS: to_json(settings)})
         yield folder, settings
 
@@ -71,7 +91,7 @@ def _replacing(folder: Path, names: Collection[str]) -> Iterator[None]:
         try:
             yield
         except BaseException as error:
-            if last_checkpoint(folder)[0]:
+            if checkpoints(folder) or _finished_jobs(folder):
                 raise
             remove(folder, names)
             for name in earlier:
@@ -81,28 +101,30 @@ def _replacing(folder: Path, names: Collection[str]) -> Iterator[None]:
             raise
 
 
-def _latest(label: str) -> Path:
-    runs = list(RUNS.glob(f"{label}-*/{SETTINGS}"))
+def _latest(command: str) -> Path:
+    runs = list(RUNS.glob(f"{command.replace(' ', '-')}-*/{SETTINGS}"))
     if not runs:
         raise InputError(f"--resume: no run in {RUNS}/ to go on with. Name its folder with --out.")
     return max(runs, key=lambda path: path.stat().st_mtime).parent
 
 
-def _stored(
-    folder: Path, fresh: Mapping[str, Any], given: Mapping[str, Any], steps: int | None
+def _continued(
+    folder: Path, fresh: Mapping[str, Any], given: Mapping[str, Any], growing: Mapping[str, int | None]
 ) -> dict[str, Any]:
-    settings = read_json(folder / SETTINGS) if (folder / SETTINGS).is_file() else {}
-    if settings.get("command") != fresh["command"]:
-        raise InputError(f"{folder}: holds no '{fresh['command']}' run. Check --out, or leave out --resume.")
+    settings = stored_settings(folder, fresh["command"])
     if missing := fresh.keys() - settings.keys():
         raise InputError(f"{folder / SETTINGS}: '{min(missing)}' is missing. Restore it, or start a new run.")
-    for key, value in given.items():
+    grown = {key: value for key, value in growing.items() if value not in (None, settings[key])}
+    # Finished jobs cannot be trained further, and a single run cannot become one of many.
+    fixed = "steps" if _finished_jobs(folder) else "seeds" if checkpoints(folder) else None
+    for key, value in {**given, **{key: grown[key] for key in grown if key == fixed}}.items():
         if settings[key] != value:
-            raise InputError(
-                f"{folder}: began with another '{key}' setting. Leave it out, or start a new run."
-            )
-    if steps in (None, settings["steps"]):
-        return settings
-    if steps and steps <= (saved := last_checkpoint(folder)[0]):
-        raise InputError(f"--steps {steps}: {folder} has {saved:,} already. Ask for more, or leave it out.")
-    return settings | {"steps": steps}
+            raise InputError(f"{folder}: began with another '{key}' setting. Leave it out, or start a new run.")
+    for key, reached in (("steps", last_checkpoint(folder)[0]), ("seeds", settings.get("seeds") or 1)):
+        if (wanted := grown.get(key)) and wanted <= reached:
+            raise InputError(f"--{key} {wanted}: {folder} has {reached:,} already. Ask for more, or leave it out.")
+    return settings | grown
+
+
+def _finished_jobs(folder: Path) -> bool:
+    return any((folder / TRAINING).glob(f"*/{POLICY}"))

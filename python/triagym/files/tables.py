@@ -51,9 +51,7 @@ class Table:
     def require(self, names: Sequence[str]) -> str:
         if (heading := self.find(names)) is None:
             present = quote(", ".join(self.cells.columns))
-            raise InputError(
-                f"{self.path}: no '{min(names, key=len)}' column among {present}. Add or rename one."
-            )
+            raise InputError(f"{self.path}: no '{min(names, key=len)}' column among {present}. Add or rename one.")
         return heading
 
     def refuse(self, column: str, wrong: Iterable[bool], cause: str) -> None:
@@ -112,9 +110,7 @@ def _no_header(path: Path, known: set[str]) -> InputError:
 
 def _text_rows(text: str, known: set[str], path: Path) -> Iterator[Row]:
     def split(separator: str, strict: bool) -> Iterator[Row]:
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-        )
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
         line = 1
         try:
             for cells in reader:
@@ -133,10 +129,7 @@ def _text_rows(text: str, known: set[str], path: Path) -> Iterator[Row]:
 
 
 def _sheet_rows(data: bytes, known: set[str], path: Path) -> tuple[Iterator[Row], tuple[str, ...]]:
-    if (
-        sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-        > 5 * MAX_MEGABYTES * 2**20
-    ):
+    if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > 5 * MAX_MEGABYTES * 2**20:
         raise InputError(f"{path}: unpacks to more than {5 * MAX_MEGABYTES} MB. Save it as CSV.")
     with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles, which we don't read
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)

@@ -4,7 +4,7 @@ import base64
 import io
 import textwrap
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import cycle
@@ -82,14 +82,17 @@ def interval_chart(title: str, estimates: Mapping[str, Estimate]) -> Chart:
 def line_chart(
     title: str,
     x_label: str,
-    lines: Mapping[str, tuple[Sequence[float], Sequence[float]]],
+    lines: Mapping[str, tuple[Any, Any]],
     levels: Mapping[str, float] | None = None,
+    bands: Mapping[str, tuple[Any, Any]] | None = None,
 ) -> Chart:
-    """Curves, with `levels` as horizontal lines to compare them with."""
+    """Curves, each within its band if it has one, with `levels` as horizontal lines to compare them with."""
     with drawing(title, f"{title} against {x_label}: {', '.join(lines)}") as (axes, chart):
         styles = zip(cycle(COLOURS), cycle(DASHES))
         drawn = []
-        for (x, y), (colour, dashes) in zip(lines.values(), styles, strict=False):
+        for (name, (x, y)), (colour, dashes) in zip(lines.items(), styles, strict=False):
+            if bands and name in bands:
+                axes.fill_between(x, *bands[name], color=colour, alpha=0.15, linewidth=0)
             drawn += axes.plot(x, y, color=colour, linestyle=dashes, marker="o" if len(x) < 12 else "", ms=3)
         for level, (colour, dashes) in zip((levels or {}).values(), styles, strict=False):
             drawn.append(axes.axhline(level, color=colour, linestyle=dashes, linewidth=1.1))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 Scores = Mapping[str, Mapping[str, np.ndarray]]
-"""Method, then measure, to one value for each case. Every method has the same cases in the same order."""
+"""Method, then measure, to a value for each case, or for each [seed, case]. All have the same cases in order."""
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,15 @@ class Estimate:
 
 
 def estimate(values: np.ndarray) -> Estimate:
-    """The mean of two or more values, with Student's 95% interval."""
-    size = len(values)
-    mean = float(np.mean(values))
-    margin = float(stdtrit(size - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(size))
+    """The mean with Student's 95% interval. For [seed, case], the margins of the two add in quadrature."""
+    values = np.atleast_2d(values)
+    mean, margin = float(values.mean()), float(np.hypot(_margin(values.mean(axis=0)), _margin(values.mean(axis=1))))
     return Estimate(mean, mean - margin, mean + margin)
+
+
+def _margin(values: np.ndarray) -> float:
+    size = len(values)
+    return stdtrit(size - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(size) if size > 1 else 0.0
 
 
 def summarise(scores: Scores) -> dict[str, dict[str, Any]]:
@@ -36,6 +40,8 @@ def summarise(scores: Scores) -> dict[str, dict[str, Any]]:
         estimates = {measure: estimate(values) for measure, values in measures.items()}
         means: dict[str, Any] = {measure: each.mean for measure, each in estimates.items()}
         results[method] = means | {"intervals": {m: [each.low, each.high] for m, each in estimates.items()}}
+        if len(np.atleast_2d(next(iter(measures.values())))) > 1:
+            results[method]["by_seed"] = {measure: values.mean(axis=1).tolist() for measure, values in measures.items()}
     return results
 
 

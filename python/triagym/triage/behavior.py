@@ -1,14 +1,14 @@
 """The triage agent as ML-Agents knows it."""
 
 from triagym.bridge.behavior import Behavior
+from triagym.triage.env import STATISTICS
 from triagym.triage.learned import ENV_ID
 from triagym.triage.scenario import SCENARIO_ID, Scenario
 
 NAME = "Triage"
-STATISTICS = {"survivors": "Triage/Survivors", "severe": "Triage/Severe", "light": "Triage/Light"}
 
 
 def triage_behavior(scenario: Scenario, *, masked: bool = True, agents: int = 64) -> Behavior:
-    settings = {"scenario": scenario.as_data(), "autoreset_mode": "SameStep"}
+    settings = {"scenario": scenario.as_data()}
     parameters = scenario.parameters() | {SCENARIO_ID: scenario.fingerprint()}
     return Behavior(NAME, ENV_ID, settings, agents, masked, STATISTICS, parameters)

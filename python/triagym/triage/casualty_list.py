@@ -53,9 +53,7 @@ def _named_kinds(table: Table, kinds: dict[str, Kind], *, required: bool) -> lis
     by_spelling = {plain(name): name for name in kinds} | {name: name for name in kinds}
     names = [by_spelling.get(cell) or by_spelling.get(plain(cell), "") for cell in table.cells[column]]
     if required:
-        table.refuse(
-            column, [not name for name in names], f"is no kind in the scenario. {suggest('', kinds)}"
-        )
+        table.refuse(column, [not name for name in names], f"is no kind in the scenario. {suggest('', kinds)}")
     if column := table.find(_BLOOD):
         given = zip(names, table.numbers(column), strict=True)
         differs = [name in kinds and kinds[name].blood != blood for name, blood in given]
@@ -72,9 +70,7 @@ def _described_kinds(table: Table, kinds: dict[str, Kind]) -> list[str]:
     column = table.require(_SEVERITY)
     severity = table.cells[column].map(plain)
     table.refuse(column, ~severity.isin(["severe", "light"]), "is no severity. Write severe or light.")
-    pairs = list(
-        zip(severity, table.whole_numbers(table.require(_BLOOD), 0, MAX_STOCK).tolist(), strict=True)
-    )
+    pairs = list(zip(severity, table.whole_numbers(table.require(_BLOOD), 0, MAX_STOCK).tolist(), strict=True))
     names = {(kind.severity, kind.blood): name for name, kind in reversed(kinds.items())}
     for pair in sorted(set(pairs) - names.keys()):
         names[pair] = f"{pair[0]}, blood {pair[1]} (listed)"

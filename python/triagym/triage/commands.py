@@ -5,19 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from triagym.console.options import (
-    MAX_SEED,
-    Config,
-    Force,
-    Json,
-    NumEnvs,
-    Out,
-    Resume,
-    Seed,
-    Steps,
-    UnityEnv,
-    command_group,
-)
+from triagym.console.options import Force, Json, Out, Seed, Training, command_group, with_training_options
 from triagym.console.output import progress_bars, remark, show
 
 app = command_group("Mass-casualty triage: who goes to which hospital.")
@@ -32,13 +20,9 @@ ScenarioName = Annotated[
 ]
 Assignments = Annotated[
     list[str] | None,
-    typer.Option(
-        "--set", metavar="KEY=VALUE", help="Change one figure, as in hospitals.A.blood=60. Repeatable."
-    ),
+    typer.Option("--set", metavar="KEY=VALUE", help="Change one figure, as in hospitals.A.blood=60. Repeatable."),
 ]
-Incidents = Annotated[
-    int | None, typer.Option(help="How many to score on. Default: 10,000, or fewer large ones.")
-]
+Incidents = Annotated[int | None, typer.Option(help="How many to score on. Default: 10,000, or fewer large ones.")]
 NoMask = Annotated[bool, typer.Option("--no-mask", help="Teach by penalties alone, as the paper did.")]
 _POLICIES = "random, first-come, overflow, learned, optimum, or an ONNX file"
 
@@ -58,47 +42,29 @@ def _or_built_in(scenario: str | None) -> str:
 
 
 def _show(summary: dict[str, Any], as_json: bool) -> None:
-    from triagym.triage.tables import difference_rows, results_rows
+    from triagym.report.tables import difference_rows, results_rows
+    from triagym.triage.comparison import SHARES
 
-    show(summary, as_json, results_rows(summary), difference_rows(summary))
+    show(summary, as_json, results_rows(summary, SHARES), difference_rows(summary))
 
 
 @app.command()
+@with_training_options()
 def train(
+    options: Training,
     scenario: ScenarioName = None,
     assignments: Assignments = None,
-    steps: Steps = None,
-    seed: Annotated[int | None, typer.Option(min=0, max=MAX_SEED, help="Default: 0.")] = None,
-    no_mask: NoMask = False,
-    num_envs: NumEnvs = None,
-    env: UnityEnv = None,
-    config: Config = None,
     incidents: Incidents = None,
-    out: Out = None,
-    resume: Resume = False,
-    force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Train a policy with ML-Agents, export it for Unity, and compare it with the rule and the optimum."""
+    """Train a policy, export it for Unity, and compare it with the rule and the optimum."""
     from triagym.triage.train import train
 
-    if scenario == "" or not resume:
+    if scenario == "" or not options.resume:
         _or_built_in(scenario)
     with progress_bars() as on_progress:
         summary = train(
-            scenario,
-            overrides=_overrides(assignments),
-            steps=steps,
-            seed=seed,
-            masked=False if no_mask else None,
-            num_envs=num_envs,
-            env=env,
-            config=config,
-            incidents=incidents,
-            out=out,
-            resume=resume,
-            force=force,
-            on_progress=on_progress,
+            scenario, options, overrides=_overrides(assignments), incidents=incidents, on_progress=on_progress
         )
     _show(summary, as_json)
 
@@ -107,9 +73,7 @@ def train(
 def compare(
     scenario: ScenarioName = None,
     assignments: Assignments = None,
-    policy: Annotated[
-        list[str] | None, typer.Option(help=f"{_POLICIES}. Repeatable. Default: all five.")
-    ] = None,
+    policy: Annotated[list[str] | None, typer.Option(help=f"{_POLICIES}. Repeatable. Default: all five.")] = None,
     incidents: Incidents = None,
     seed: Seed = 0,
     out: Out = None,
@@ -135,9 +99,7 @@ def compare(
 
 @app.command()
 def plan(
-    file: Annotated[
-        Path | None, typer.Argument(help="CSV or xlsx, with the columns id, severity and blood.")
-    ] = None,
+    file: Annotated[Path | None, typer.Argument(help="CSV or xlsx, with the columns id, severity and blood.")] = None,
     scenario: ScenarioName = None,
     assignments: Assignments = None,
     policy: Annotated[str, typer.Option(help=f"{_POLICIES}.")] = "optimum",
@@ -151,9 +113,7 @@ def plan(
 
     overrides = _overrides(assignments)
     _show(
-        plan(
-            file, _or_built_in(scenario), policy=policy, overrides=overrides, seed=seed, out=out, force=force
-        ),
+        plan(file, _or_built_in(scenario), policy=policy, overrides=overrides, seed=seed, out=out, force=force),
         as_json,
     )
 

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from triagym.bridge.curves import Curve
 from triagym.console.output import OnProgress, silent
 from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary, to_json, write_files
 from triagym.files.sheets import to_csv
-from triagym.triage.baselines import Policy
+from triagym.learn.run import Run
 from triagym.triage.comparison import (
     RECORDS,
     Comparison,
+    Contender,
     incident_count,
     records_table,
     run_comparison,
@@ -39,11 +39,11 @@ def compare(
     """Scores `policies` (by default, every built-in one that fits), writes a run, and returns its summary."""
     loaded = load_scenario(scenario, overrides)
     count = incident_count(loaded, incidents)
-    chosen: dict[str, Policy | None] = {}
+    chosen: dict[str, Contender] = {}
     notes = []
     for name in map(str, policies or NAMES):
         try:
-            chosen[name] = None if name == "optimum" else make_policy(name, loaded, seed)
+            chosen[name] = None if name == "optimum" else [make_policy(name, loaded, seed)]
         except WrongScenarioError as error:
             if policies:
                 raise
@@ -52,13 +52,13 @@ def compare(
         comparison = run_comparison(loaded, chosen, count, seed, on_progress)
         comparison.notes.extend(notes)
         settings = {"scenario_name": scenario_label(scenario, overrides), "scenario": loaded.as_data()}
-        return write_comparison(folder, "triage compare", comparison, {}, seed=seed, settings=settings)
+        return write_comparison(folder, "triage compare", comparison, None, seed=seed, settings=settings)
 
 
 def write_comparison(
-    folder: Path, command: str, comparison: Comparison, curves: Mapping[str, Curve], **content: Any
+    folder: Path, command: str, comparison: Comparison, run: Run | None, **content: Any
 ) -> dict[str, Any]:
     summary = new_summary(command, folder, **content, **summarise_comparison(comparison))
-    page = comparison_page(summary, comparison, curves)
+    page = comparison_page(summary, comparison, run)
     write_files(folder, {RECORDS: to_csv(records_table(comparison)), REPORT: page, SUMMARY: to_json(summary)})
     return summary

@@ -1,6 +1,6 @@
 """Runs policies on the same unseen incidents, and sums up what each achieved."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,11 +18,14 @@ from triagym.triage.learned import LearnedPolicy
 from triagym.triage.policies import RULES
 from triagym.triage.records import Records, play
 from triagym.triage.scenario import Scenario
-from triagym.triage.tables import tie_notes
 
 MAX_INCIDENTS = 100_000
 MAX_DECISIONS = 100_000_000
 RECORDS = "incidents.csv"
+SHARES = {"share_of_optimum": "of best"}
+
+Contender = Sequence[Policy] | None
+"""One policy, or one for each seed of a trained method. None stands for the optimum."""
 
 
 @dataclass(frozen=True)
@@ -45,21 +48,35 @@ def incident_count(scenario: Scenario, asked: int | None) -> int:
 
 
 def run_comparison(
-    scenario: Scenario, policies: Mapping[str, Policy | None], count: int, seed: int, on_progress: OnProgress
+    scenario: Scenario, contenders: Mapping[str, Contender], count: int, seed: int, on_progress: OnProgress
 ) -> Comparison:
-    """In `policies`, None stands for the optimum."""
-    records, fewest = {}, None
-    for name, policy in policies.items():
+    def begun() -> Incidents:
         incidents = Incidents(scenario, count)
         incidents.seed(held_out_seeds(seed, count))
         incidents.begin(np.arange(count))
-        if policy is None:
-            view = View.of(incidents.observe(), scenario)
+        return incidents
+
+    records, fewest, notes = {}, None, []
+    for name, policies in contenders.items():
+        if policies is None:
+            view = View.of(begun().observe(), scenario)
             best = optimum.solve(scenario, (view.present + view.waiting).astype(int), on_progress)
-            policy, fewest = best.policy(), best.fewest_survivors
-        records[name] = play(incidents, policy)
-    notes = [note for each in policies.values() if isinstance(each, LearnedPolicy) for note in each.notes()]
+            policies, fewest = [best.policy()], best.fewest_survivors
+        played = [play(begun(), policy) for policy in policies]
+        scores = {measure: np.array([each.scores[measure] for each in played]) for measure in played[0].scores}
+        records[name] = Records(scores, played[0].story)
+        notes += policies[0].notes() if isinstance(policies[0], LearnedPolicy) else []
     return Comparison(scenario, records, fewest, notes)
+
+
+def tie_notes(results: Mapping[str, Any]) -> list[str]:
+    fewest, most = results.get("optimum", {}).get("survivors_range", (0, 0))
+    if fewest == most:
+        return []
+    return [
+        f"Plans that tie for the best reward save from {round(fewest, 1):g} to {round(most, 1):g}, "
+        "as they trade severe casualties for light ones; optimum is the one that saves most."
+    ]
 
 
 def summarise_comparison(comparison: Comparison) -> dict[str, Any]:
@@ -73,7 +90,7 @@ def summarise_comparison(comparison: Comparison) -> dict[str, Any]:
             result["share_of_optimum"] = result["reward"] / best["reward"] if best["reward"] else None
     differences = paired_differences(scores, reference)
     return {
-        "incidents": len(scores[reference]["reward"]),
+        "incidents": scores[reference]["reward"].shape[1],
         "answer": _answer(comparison, results, reference),
         "notes": tie_notes(results) + comparison.notes,
         "results": results,
@@ -107,6 +124,10 @@ def _answer(comparison: Comparison, results: Mapping[str, Any], reference: str) 
 
 
 def records_table(comparison: Comparison) -> pd.DataFrame:
-    """A row for each policy and incident."""
-    frames = {name: pd.DataFrame(records.scores) for name, records in comparison.records.items()}
-    return pd.concat(frames, names=["policy", "incident"]).reset_index()
+    """A row for each policy and incident. `model` counts a policy's models, of which each seed gives one."""
+    frames = {
+        (name, model): pd.DataFrame({measure: values[model] for measure, values in records.scores.items()})
+        for name, records in comparison.records.items()
+        for model in range(len(records.scores["reward"]))
+    }
+    return pd.concat(frames, names=["policy", "model", "incident"]).reset_index()

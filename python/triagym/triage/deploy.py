@@ -82,9 +82,7 @@ def deploy(
         if edited := with_behavior(scene, NAME, observation_size(loaded), [1 + len(loaded.hospitals)], guid):
             files[f"Scenes/{scene.name}"] = edited
     if not any(name.endswith(".unity") for name in files):
-        raise InputError(
-            f"{assets / 'Scenes'}: no scene holds an agent whose Behavior Name is {NAME}. Restore one."
-        )
+        raise InputError(f"{assets / 'Scenes'}: no scene holds an agent whose Behavior Name is {NAME}. Restore one.")
     write_files(assets, files)
     label = scenario_label(scenario or "paper", overrides)
     what = f"the scenario '{label}'" if run is None else "the model and its scenario"

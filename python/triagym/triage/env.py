@@ -11,7 +11,8 @@ from triagym.triage.incidents import Incidents
 from triagym.triage.scenario import ScenarioSource, load_scenario
 from triagym.triage.viewer import VIEWERS
 
-_METADATA = {"render_modes": list(VIEWERS), "render_fps": 4}
+STATISTICS = {"survivors": "Triage/Survivors", "severe": "Triage/Severe", "light": "Triage/Light"}
+_METADATA = {"render_modes": list(VIEWERS), "render_fps": 4, "statistics": STATISTICS}
 
 
 class TriageEnv(SingleEnv):

@@ -28,9 +28,7 @@ class View:
     @classmethod
     def of(cls, observations: np.ndarray, scenario: Scenario) -> Self:
         kinds = len(scenario.kinds)
-        present, waiting, ambulances, stock = np.split(
-            observations, [kinds, 2 * kinds, 2 * kinds + 1], axis=1
-        )
+        present, waiting, ambulances, stock = np.split(observations, [kinds, 2 * kinds, 2 * kinds + 1], axis=1)
         by_resource = (stock[:, resource::3] for resource in (rules.ICU, rules.WARD, rules.BLOOD))
         return cls(present, waiting, ambulances[:, 0], *by_resource)
 
@@ -83,8 +81,7 @@ class Incidents:
         if key == SCENARIO_ID:
             if sampler(1)[0] != self.scenario.fingerprint():
                 raise InputError(
-                    "the trainer's scenario has other hospitals, kinds or severe_casualties. "
-                    "Give both the same one."
+                    "the trainer's scenario has other hospitals, kinds or severe_casualties. Give both the same one."
                 )
             return
         if key not in self._figures:

@@ -37,8 +37,7 @@ class LearnedPolicy:
             trained_on = validate(Scenario, model.purpose["scenario"], f"{self.name}: metadata")
             if _shape(trained_on) != _shape(scenario):
                 raise WrongScenarioError(
-                    f"{self.name}: made for {_shape(trained_on)}; "
-                    f"this scenario has {_shape(scenario)}. {remedy}"
+                    f"{self.name}: made for {_shape(trained_on)}; this scenario has {_shape(scenario)}. {remedy}"
                 )
             for part in ("hospitals", "kinds"):
                 then, now = list(getattr(trained_on, part)), list(getattr(scenario, part))
@@ -64,9 +63,7 @@ class LearnedPolicy:
             pairs = zip(then.items(), now.values(), strict=True)
             if changed := [f"{key} {old:g}" for (key, old), new in pairs if abs(old - new) > 0.005]:
                 shown = ", ".join(changed[:4]) + (", ..." if len(changed) > 4 else "")
-                notes.append(
-                    f"{self.name} was trained on other figures ({shown}). Training on these may do better."
-                )
+                notes.append(f"{self.name} was trained on other figures ({shown}). Training on these may do better.")
         return notes
 
     def __call__(self, observations: np.ndarray, allowed: np.ndarray) -> np.ndarray:
@@ -84,9 +81,7 @@ def _shape(scenario: Scenario) -> str:
 def _all_figures(scenario: Scenario) -> dict[str, float]:
     figures = scenario.figures()
     by_chance = scenario.casualties * sum(kind.share for kind in scenario.kinds.values() if kind.is_severe)
-    figures["severe casualties"] = (
-        by_chance if scenario.severe_casualties is None else scenario.severe_casualties
-    )
+    figures["severe casualties"] = by_chance if scenario.severe_casualties is None else scenario.severe_casualties
     for name, kind in scenario.kinds.items():
         figures |= {f"kinds.{name}.blood": kind.blood, f"kinds.{name}.share": kind.share}
     return figures

@@ -117,9 +117,7 @@ class _Programme:
     def _plan(self, variables: np.ndarray) -> np.ndarray:
         return variables[self._sent > 0].reshape(self._shape)
 
-    def _maximise(
-        self, gain: np.ndarray, counts: np.ndarray, floor: float, exactly: bool = False
-    ) -> np.ndarray:
+    def _maximise(self, gain: np.ndarray, counts: np.ndarray, floor: float, exactly: bool = False) -> np.ndarray:
         upper = np.concatenate([counts, self._limits, [-floor]])
         lower = np.full(len(upper), -np.inf)
         if exactly:

@@ -13,6 +13,7 @@ from triagym.files.sheets import beside, to_csv, to_xlsx
 from triagym.triage import optimum
 from triagym.triage.baselines import Policy
 from triagym.triage.casualty_list import CasualtyList, read_casualties
+from triagym.triage.comparison import tie_notes
 from triagym.triage.incidents import Incidents, View
 from triagym.triage.learned import LearnedPolicy
 from triagym.triage.policies import make_policy, model_path
@@ -28,7 +29,6 @@ from triagym.triage.scenario import (
     scenario_files,
     scenario_label,
 )
-from triagym.triage.tables import tie_notes
 
 _BEDS = {Outcome.ICU_BED: "ICU", Outcome.WARD_BED: "ward"}
 
@@ -47,17 +47,13 @@ def plan(
     path, name = Path(casualties or EXAMPLES / "casualties.csv"), str(policy)
     loaded = load_scenario(scenario, overrides)
     listed = read_casualties(path, loaded)
-    notes = (
-        [] if casualties else ["No list was given, so this is the built-in example: synthetic casualties."]
-    )
+    notes = [] if casualties else ["No list was given, so this is the built-in example: synthetic casualties."]
     notes += listed.table.notes
     policies = {"first-come": make_policy("first-come", listed.scenario, seed)}
     if name != "optimum":
         policies[name] = _safe_policy(name, listed, loaded, seed, notes)
     writes = ("plan.csv", "plan.xlsx", SUMMARY, REPORT)
-    with claim_folder(
-        out, "triage-plan", writes, inputs=[path, *scenario_files(scenario)], force=force
-    ) as folder:
+    with claim_folder(out, "triage-plan", writes, inputs=[path, *scenario_files(scenario)], force=force) as folder:
         records, fewest = _play_list(listed, policies, with_optimum=name == "optimum")
         decisions = _decisions(listed.scenario, records[name].story)
         results: dict[str, dict[str, Any]] = {
@@ -91,9 +87,7 @@ def plan(
 def _safe_policy(name: str, listed: CasualtyList, loaded: Scenario, seed: int, notes: list[str]) -> Policy:
     """The named policy, kept from sending anyone where they cannot be treated."""
     unknown = [
-        row
-        for row, kind in zip(listed.table.cells.index, listed.kinds, strict=True)
-        if kind not in loaded.kinds
+        row for row, kind in zip(listed.table.cells.index, listed.kinds, strict=True) if kind not in loaded.kinds
     ]
     if unknown and model_path(name):
         raise InputError(
@@ -143,8 +137,7 @@ def _why_left(kind: Kind, left_over: View, scenario: Scenario) -> str:
         lacking.append(f"no {bed} is left")
     elif blood.max() < kind.blood:
         lacking.append(
-            f"too little blood is left where there is a free {bed}: "
-            f"needs {kind.blood}, at most {blood.max():g}"
+            f"too little blood is left where there is a free {bed}: needs {kind.blood}, at most {blood.max():g}"
         )
     return (
         "; ".join(lacking)

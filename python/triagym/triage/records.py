@@ -47,7 +47,5 @@ def play(incidents: Incidents, policy: Policy) -> Records:
             seen.append(observations[0].copy())
     chosen, outcomes, earned = map(np.array, zip(*decisions, strict=True))
     kinds = incidents.queues[:size, 0].copy()
-    story = Story(
-        kinds, chosen, outcomes, earned, observations[:1].copy(), None if seen is None else np.array(seen)
-    )
+    story = Story(kinds, chosen, outcomes, earned, observations[:1].copy(), None if seen is None else np.array(seen))
     return Records({"reward": reward.round(9), **incidents.totals()}, story)

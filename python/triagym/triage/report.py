@@ -5,27 +5,23 @@ from typing import Any
 
 import pandas as pd
 
-from triagym.bridge.curves import ENTROPY, POLICY_LOSS, REWARD, VALUE_LOSS, Curve
-from triagym.report.charts import Chart, interval_chart, line_chart
+from triagym.bridge.curves import REWARD
+from triagym.learn.charts import learning_charts
+from triagym.learn.run import Run
+from triagym.report.charts import Chart, interval_chart
 from triagym.report.page import render_page
 from triagym.report.statistics import read_estimate
-from triagym.triage.behavior import STATISTICS
+from triagym.report.tables import Rows, difference_rows, results_rows
 from triagym.triage.casualty_list import CasualtyList
-from triagym.triage.comparison import Comparison
+from triagym.triage.comparison import SHARES, Comparison
+from triagym.triage.env import STATISTICS
 from triagym.triage.policies import NAMES
 from triagym.triage.records import MAX_REPLAYED_CASUALTIES, Records
 from triagym.triage.rules import Outcome
 from triagym.triage.scenario import Scenario, load_scenario
-from triagym.triage.tables import Rows, difference_rows, results_rows
 
 _MAX_ROWS_SHOWN = 2000
-_CURVES = {
-    "Reward": (REWARD, "reward"),
-    "Survivors": (STATISTICS["survivors"], "survivors"),
-    "Entropy": (ENTROPY, None),
-    "Policy loss": (POLICY_LOSS, None),
-    "Value loss": (VALUE_LOSS, None),
-}
+_CURVES = {"Reward": REWARD, "Survivors": STATISTICS["survivors"]}
 # Survivors that Park and Cho (2023) give for their rule and their PPO.
 _PUBLISHED = {
     "paper": {"first-come": "23.4 (20.5 to 26.3)", "learned": "28.2 (25.3 to 31.1)"},
@@ -33,7 +29,7 @@ _PUBLISHED = {
 }
 
 
-def comparison_page(summary: Mapping[str, Any], comparison: Comparison, curves: Mapping[str, Curve]) -> str:
+def comparison_page(summary: Mapping[str, Any], comparison: Comparison, run: Run | None) -> str:
     results = summary["results"]
     bars = [
         interval_chart(title, {name: read_estimate(result, measure) for name, result in results.items()})
@@ -51,7 +47,7 @@ def comparison_page(summary: Mapping[str, Any], comparison: Comparison, curves: 
         differences=difference_rows(summary),
         bars=bars,
         published=_published_rows(comparison.scenario, results),
-        curves=_curve_charts(curves, results),
+        curves=_curve_charts(run, results) if run else [],
     )
 
 
@@ -79,16 +75,14 @@ def _page(
     records: Mapping[str, Records],
     **values: Any,
 ) -> str:
-    hospitals = [
-        [name, each.icu_beds, each.ward_beds, each.blood] for name, each in scenario.hospitals.items()
-    ]
+    hospitals = [[name, each.icu_beds, each.ward_beds, each.blood] for name, each in scenario.hospitals.items()]
     kinds = [[name, each.severity, each.blood, f"{each.share:.1%}"] for name, each in scenario.kinds.items()]
     return render_page(
         "triagym.triage",
         template,
         summary=summary,
         scenario=scenario,
-        results=results_rows(summary),
+        results=results_rows(summary, SHARES),
         hospitals=[["hospital", "ICU beds", "ward beds", "blood"], *hospitals],
         kinds=[["kind", "severity", "blood", "share"], *kinds],
         is_reconstruction=scenario.kinds == load_scenario().kinds,
@@ -108,13 +102,9 @@ def _published_rows(scenario: Scenario, results: Mapping[str, Any]) -> Rows:
     return [["survivors", "in the paper", "here"], *rows] if rows else []
 
 
-def _curve_charts(curves: Mapping[str, Curve], results: Mapping[str, Any]) -> list[Chart]:
-    charts = []
-    for title, (name, measure) in _CURVES.items():
-        if name in curves:
-            levels = {each: results[each][measure] for each in ("optimum", "first-come")} if measure else {}
-            charts.append(line_chart(title, "training steps", {"in training": curves[name]}, levels))
-    return charts
+def _curve_charts(run: Run, results: Mapping[str, Any]) -> list[Chart]:
+    levels = {title: {name: results[name][title.lower()] for name in ("optimum", "first-come")} for title in _CURVES}
+    return learning_charts(run, _CURVES, levels)
 
 
 def _replay(scenario: Scenario, records: Mapping[str, Records]) -> dict[str, Any] | None:
@@ -138,6 +128,6 @@ def _replay(scenario: Scenario, records: Mapping[str, Records]) -> dict[str, Any
         "stories": list(stories.items()),
         "shown": [
             "first-come" if "first-come" in records else next(iter(records)),
-            (trained or list(records))[-1],
+            trained[0] if trained else list(records)[-1],
         ],
     }

@@ -82,9 +82,7 @@ def step(
         outcome = Outcome.LEFT
         if actions[row]:
             severity = int(is_severe[kind])
-            outcome = _send(
-                state, row, 2 * kinds, 2 * kinds + 3 * actions[row] - 2, severity > 0, needs[kind]
-            )
+            outcome = _send(state, row, 2 * kinds, 2 * kinds + 3 * actions[row] - 2, severity > 0, needs[kind])
             if outcome == Outcome.NO_AMBULANCE:
                 rewards[row] = NO_AMBULANCE_REWARD
             elif outcome == Outcome.NO_BLOOD:
@@ -146,11 +144,7 @@ def draw_casualties(
                 continue
             mix = WHOLE_MIX
             if severe_casualties >= 0:
-                mix = (
-                    SEVERE_MIX
-                    if uniform(streams, row) * (sizes[row] - place) < severe_left[row]
-                    else LIGHT_MIX
-                )
+                mix = SEVERE_MIX if uniform(streams, row) * (sizes[row] - place) < severe_left[row] else LIGHT_MIX
                 severe_left[row] -= mix == SEVERE_MIX
             draw = uniform(streams, row)
             kind = 0

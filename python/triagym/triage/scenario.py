@@ -111,10 +111,7 @@ class Scenario(Settings):
         """Stands for all that `parameters` leaves out, in the 24 bits that a float32 holds exactly."""
         unsent = [figure for key, figure in self.figures().items() if not key.isascii()]
         kinds = [[kind.severity, kind.blood, kind.share] for kind in self.kinds.values()]
-        return (
-            zlib.crc32(json.dumps([list(self.hospitals), kinds, self.severe_casualties, unsent]).encode())
-            % 2**24
-        )
+        return zlib.crc32(json.dumps([list(self.hospitals), kinds, self.severe_casualties, unsent]).encode()) % 2**24
 
     def as_data(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True)

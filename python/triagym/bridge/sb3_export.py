@@ -1,0 +1,81 @@
+"""A Stable-Baselines3 policy as an actor on Unity's sensors, with its `VecNormalize` scaling inside."""
+
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
+from stable_baselines3.common.preprocessing import preprocess_obs
+from stable_baselines3.dqn.policies import DQNPolicy
+from stable_baselines3.sac.policies import SACPolicy
+from stable_baselines3.td3.policies import TD3Policy
+from torch import Tensor, nn
+
+from triagym.bridge.export import export_actor
+from triagym.bridge.spaces import Layout, Sensor
+from triagym.files.errors import InputError
+
+
+class _Actor(nn.Module):
+    def __init__(self, policy: Any, layout: Layout, scaler: Any) -> None:
+        super().__init__()
+        # A policy that has learned holds its last distribution, whose tensors cannot be copied.
+        held = [getattr(part, "action_dist", None) for part in policy.modules()]
+        self.policy: Any = deepcopy(policy, {id(each): None for each in held if each is not None})
+        self.layout = layout
+        self.scales = [_scale(sensor, scaler) for sensor in layout.sensors]
+
+    def forward(self, *sensors: Tensor) -> Tensor:
+        parts = [self._as_sb3_sees(*each) for each in zip(sensors, self.layout.sensors, self.scales, strict=True)]
+        keys = [sensor.path[0] for sensor in self.layout.sensors if sensor.path]
+        seen, policy = dict(zip(keys, parts, strict=True)) if keys else parts[0], self.policy
+        if isinstance(policy, DQNPolicy):
+            return policy.q_net.q_net(policy.q_net.features_extractor(seen))
+        if isinstance(policy, SACPolicy):
+            return policy.actor.mu(policy.actor.latent_pi(policy.actor.features_extractor(seen))).tanh()
+        if isinstance(policy, TD3Policy):
+            return policy.actor.mu(policy.actor.features_extractor(seen))
+        outputs = policy.action_net(policy.mlp_extractor.forward_actor(policy.pi_features_extractor(seen)))
+        if self.layout.branches or policy.squash_output:
+            return outputs if self.layout.branches else outputs.tanh()
+        low, high = (
+            torch.tensor(np.ravel(each), dtype=torch.float32)
+            for each in (policy.action_space.low, policy.action_space.high)
+        )
+        return 2 * (outputs - low) / (high - low) - 1
+
+    def _as_sb3_sees(self, values: Tensor, sensor: Sensor, scale: tuple[Tensor, Tensor, float] | None) -> Tensor:
+        if not isinstance(sensor.space, spaces.Box):
+            return values  # one-hot or binary already
+        if sensor.is_image and sensor.space.dtype == np.uint8:
+            values = values * 255
+        values = values.permute(0, 2, 3, 1) if sensor.channels_last else values.reshape(-1, *sensor.space.shape)
+        if scale:
+            values = ((values - scale[0]) / scale[1]).clamp(-scale[2], scale[2])
+        prepared: Any = preprocess_obs(values, sensor.space, self.policy.normalize_images)
+        return prepared
+
+
+def _scale(sensor: Sensor, scaler: Any) -> tuple[Tensor, Tensor, float] | None:
+    if scaler is None or not scaler.norm_obs:
+        return None
+    moments = scaler.obs_rms.get(sensor.path[0]) if sensor.path else scaler.obs_rms
+    if moments is None:
+        return None
+    spread = np.sqrt(moments.var + scaler.epsilon)
+    return torch.tensor(moments.mean).float(), torch.tensor(spread).float(), scaler.clip_obs
+
+
+def export_sb3(model: BaseAlgorithm | BasePolicy) -> bytes:
+    policy: Any = model.policy if isinstance(model, BaseAlgorithm) else model
+    is_known = isinstance(policy, ActorCriticPolicy | DQNPolicy | SACPolicy | TD3Policy) or hasattr(
+        policy, "mlp_extractor"
+    )
+    if not is_known or hasattr(policy, "lstm_actor"):
+        raise InputError(f"{type(policy).__name__} cannot be exported as it is. Wrap it in a torch.nn.Module.")
+    layout = Layout(policy.observation_space, policy.action_space)
+    scaler = model.get_vec_normalize_env() if isinstance(model, BaseAlgorithm) else None
+    return export_actor(_Actor(policy, layout, scaler), layout, greedy=isinstance(policy, DQNPolicy))

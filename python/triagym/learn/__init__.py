@@ -1,0 +1,1 @@
+"""Trainers for any Gymnasium vector environment, and running many jobs."""

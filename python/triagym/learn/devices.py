@@ -1,0 +1,27 @@
+"""Where PyTorch computes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from triagym.files.errors import InputError, quote
+
+
+def find_device(name: str) -> torch.device:
+    try:
+        torch.zeros(1, device=name).cpu()
+    except (RuntimeError, AssertionError, ImportError):
+        raise InputError(f"--device {quote(name)}: PyTorch finds no such device here. Use cpu, cuda or mps.") from None
+    return torch.device(name)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Small networks run fastest on one thread, and a seed then gives the same run on any number of cores."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

@@ -1,0 +1,161 @@
+"""The actor and the critic, for any `Layout`.
+
+On a small network autograd and `nn.Module` calls cost several times the arithmetic. So training goes through
+`Tower.run` and `Tower.learn`, which backpropagate by hand with the batch as the last axis. A test holds them to autograd.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from triagym.bridge.spaces import Layout
+from triagym.learn.settings import Network
+
+
+class RunningScale(nn.Module):
+    """Standardises by the mean and variance of all that it has been shown, to within 5 deviations."""
+
+    count: Tensor
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("count", torch.zeros(()))
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("spread", torch.ones(size))
+
+    def observe(self, batch: Tensor) -> None:
+        mean = batch.mean(dim=0)
+        self.count += len(batch)
+        share, shift = len(batch) / self.count, mean - self.mean
+        variance = (batch - mean).square_().mean(dim=0) + (1 - share) * shift**2
+        self.mean += share * shift
+        self.spread.square_().lerp_(variance, share).sqrt_().clamp_(min=1e-4)
+
+    def forward(self, batch: Tensor) -> Tensor:
+        return ((batch - self.mean) / self.spread).clamp(-5, 5)
+
+
+def _linear(inputs: int, outputs: int, gain: float = 1) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs)
+    nn.init.orthogonal_(layer.weight, gain)
+    nn.init.constant_(layer.bias, 0.01)  # at zero, an input of zeros would leave every ReLU without a gradient
+    return layer
+
+
+def _image_encoder(shape: Sequence[int], size: int) -> nn.Module:
+    """The two convolutions of ML-Agents' `simple` encoder."""
+    layers = nn.Sequential(
+        nn.Conv2d(shape[0], 16, 8, 4), nn.LeakyReLU(), nn.Conv2d(16, 32, 4, 2), nn.LeakyReLU(), nn.Flatten()
+    )
+    return layers.extend([_linear(layers(torch.zeros(1, *shape)).shape[1], size, math.sqrt(2)), nn.LeakyReLU()])
+
+
+class Tower(nn.Module):
+    """An encoder for each image, then dense layers on their outputs and the vector. It takes `ActorCritic.prepare`'s list."""
+
+    def __init__(self, images: Sequence[Sequence[int]], vector_size: int, outputs: int, settings: Network) -> None:
+        super().__init__()
+        width = settings.hidden_units
+        self.encoders = nn.ModuleList(_image_encoder(shape, width) for shape in images)
+        sizes = [width * len(images) + vector_size, *[width] * settings.num_layers]
+        self._dense = [*(_linear(*pair) for pair in pairwise(sizes)), _linear(width, outputs)]
+        self.layers = nn.ModuleList(self._dense)
+        self._has_images = bool(images)
+
+    def _features(self, inputs: Sequence[Tensor]) -> Tensor:
+        if not self._has_images:
+            return inputs[0]
+        encoded = [encode(image) for encode, image in zip(self.encoders, inputs, strict=False)]
+        return torch.cat([*encoded, *inputs[len(encoded) :]], dim=1)
+
+    def forward(self, inputs: Sequence[Tensor]) -> Tensor:
+        hidden = self._features(inputs)
+        for layer in self._dense[:-1]:
+            hidden = layer(hidden).relu()
+        return self._dense[-1](hidden)
+
+    def bind(self) -> None:
+        """Looks the weights and gradients up once. Call it when they have their final place in memory."""
+        self._bound = [
+            (each.weight.data, each.bias.data[:, None], each.weight.grad, each.bias.grad) for each in self._dense
+        ]
+
+    def run(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        """The features, then each layer's output, all as [unit, sample]."""
+        trace = [self._features(inputs).t()]
+        for depth, (weight, bias, _, _) in enumerate(self._bound, start=1):
+            output = torch.mm(weight, trace[-1].detach() if self._has_images else trace[-1]).add_(bias)
+            trace.append(output.relu_() if depth < len(self._bound) else output)
+        return trace
+
+    def learn(self, trace: Sequence[Tensor], gradient: Tensor) -> None:
+        """Sets the dense layers' gradients, and adds to the encoders', from the loss's gradient at the output."""
+        for depth in reversed(range(len(self._bound))):
+            (weight, _, weight_gradient, bias_gradient), below = self._bound[depth], trace[depth]
+            torch.mm(gradient, below.detach().t(), out=weight_gradient)
+            torch.sum(gradient, dim=1, out=bias_gradient)
+            if depth:
+                gradient = torch.ops.aten.threshold_backward.default(torch.mm(weight.t(), gradient), below, 0)
+            elif self._has_images:
+                below.backward(torch.mm(weight.t(), gradient))
+
+
+class ActorCritic(nn.Module):
+    """Called on one tensor for each sensor, it gives the branches' logits or the continuous actions' means."""
+
+    def __init__(self, layout: Layout, settings: Network, shared_critic: bool) -> None:
+        super().__init__()
+        self.width = layout.continuous or sum(layout.branches)
+        self._is_image = [sensor.is_image for sensor in layout.sensors]
+        images = [sensor.shape for sensor in layout.sensors if sensor.is_image]
+        vector_size = sum(sensor.shape[0] for sensor in layout.sensors if not sensor.is_image)
+        self.input_scale = RunningScale(vector_size) if settings.normalize and vector_size else None
+        # Between them the towers put out the actor's `width` values, then the critic's one.
+        outputs = [self.width + 1] if shared_critic else [self.width, 1]
+        self.towers = [Tower(images, vector_size, count, settings) for count in outputs]
+        self._scale_first_weights()
+        self.registered_towers = nn.ModuleList(self.towers)
+        self.log_spread = nn.Parameter(torch.full((layout.continuous,), -0.5))
+
+    def _scale_first_weights(self) -> None:
+        """All actions start equally likely. A heavy last layer lets the critic reach the size of returns quickly."""
+        actor, critic = (
+            [layer.get_parameter("weight").data for layer in tower.layers]
+            for tower in (self.towers[0], self.towers[-1])
+        )
+        actor[-1][: self.width] *= 0.01
+        if len(self.towers) > 1:
+            for weight in critic:
+                weight *= 8 if weight is critic[-1] else 0.5
+
+    def flatten(self) -> Tensor:
+        """Moves all weights into one tensor and all gradients into its `grad`, so that one Adam step serves them."""
+        flat = nn.utils.parameters_to_vector(self.parameters()).detach()
+        flat.grad, start = torch.zeros_like(flat), 0
+        for each in self.parameters():
+            part = slice(start, start := start + each.numel())
+            each.data, each.grad = flat[part].view_as(each), flat.grad[part].view_as(each)
+        for tower in self.towers:
+            tower.bind()
+        return flat
+
+    def prepare(self, sensors: Sequence[Tensor], *, learn_scale: bool = False) -> list[Tensor]:
+        """The images, then all the vectors joined and scaled."""
+        images = [each for each, is_image in zip(sensors, self._is_image, strict=True) if is_image]
+        vectors = [each for each, is_image in zip(sensors, self._is_image, strict=True) if not is_image]
+        if not vectors:
+            return images
+        vector = vectors[0] if len(vectors) == 1 else torch.cat(vectors, dim=1)
+        if (scale := self.input_scale) is not None:
+            if learn_scale:
+                scale.observe(vector)
+            vector = scale.forward(vector)
+        return [*images, vector]
+
+    def forward(self, *sensors: Tensor) -> Tensor:
+        return self.towers[0](self.prepare(sensors))[:, : self.width]

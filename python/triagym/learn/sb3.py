@@ -1,0 +1,123 @@
+"""`--algorithm a2c` and `dqn`: Stable-Baselines3's, with our curves, checkpoints and export. They take no masks."""
+
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+import torch
+from stable_baselines3 import A2C, DQN
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import LinearSchedule
+from stable_baselines3.common.vec_env import VecNormalize
+
+from triagym.bridge.curves import ENTROPY, POLICY_LOSS, VALUE_LOSS
+from triagym.bridge.sb3_export import export_sb3
+from triagym.bridge.training import Trained
+from triagym.console.output import OnProgress, silent
+from triagym.files.errors import InputError
+from triagym.learn.devices import find_device, one_thread
+from triagym.learn.journal import Journal
+from triagym.learn.sb3_env import SB3VecEnv
+from triagym.learn.settings import TrainerSettings, trainer_settings
+
+# Tuned on the paper's triage scenario. The trainer YAML gives the network, gamma and the number of steps.
+HYPERPARAMETERS: dict[str, dict[str, Any]] = {
+    "a2c": {"learning_rate": 0.005, "n_steps": 5, "gae_lambda": 0.9, "ent_coef": 0.01, "normalize_advantage": True},
+    "dqn": {
+        "learning_rate": 0.002,
+        "batch_size": 256,
+        "buffer_size": 100_000,
+        "learning_starts": 3200,
+        "train_freq": 1,
+        "target_update_interval": 2000,
+        "exploration_fraction": 0.3,
+        "exploration_final_eps": 0.02,
+    },
+}
+_LOGGED = {
+    "train/policy_loss": POLICY_LOSS,
+    "train/value_loss": VALUE_LOSS,
+    "train/loss": VALUE_LOSS,
+    "train/entropy_loss": ENTROPY,
+}
+
+
+def _build(algorithm: str, env: SB3VecEnv, settings: TrainerSettings, seed: int, device: str) -> A2C | DQN:
+    if algorithm == "dqn" and not isinstance(env.action_space, gym.spaces.Discrete):
+        raise InputError(f"--algorithm dqn: cannot choose from a {type(env.action_space).__name__}. Use ppo or a2c.")
+    network, space = settings.network_settings, env.observation_space
+    is_vector = isinstance(space, gym.spaces.Box) and len(space.shape) == 1
+    options = dict(HYPERPARAMETERS[algorithm])
+    options["learning_rate"] = LinearSchedule(options["learning_rate"], 0, 1)
+    model = {"a2c": A2C, "dqn": DQN}[algorithm](
+        "MultiInputPolicy" if isinstance(space, gym.spaces.Dict) else "MlpPolicy",
+        VecNormalize(env, norm_reward=False, clip_obs=5) if network.normalize and is_vector else env,
+        gamma=settings.reward_signals.extrinsic.gamma,
+        policy_kwargs={"net_arch": [network.hidden_units] * network.num_layers, "activation_fn": torch.nn.SiLU},
+        seed=int(np.random.default_rng(seed).integers(2**31 - env.num_envs)),
+        device=find_device(device),
+        **options,
+    )
+    model.set_logger(Logger(None, []))
+    return model
+
+
+def train_sb3(
+    algorithm: str,
+    env: gym.vector.VectorEnv,
+    config: dict[str, Any],
+    folder: Path,
+    *,
+    seed: int = 0,
+    statistics: Mapping[str, str] | None = None,
+    device: str = "cpu",
+    on_progress: OnProgress = silent,
+) -> Trained:
+    """As `train_ppo`. A resumed DQN starts with an empty replay buffer."""
+    if config.get("environment_parameters"):
+        raise InputError(f"--algorithm {algorithm}: follows no environment_parameters. Remove them, or use ppo.")
+    settings, (behavior,), adapter = trainer_settings(config), config["behaviors"], SB3VecEnv(env)
+    with one_thread(), closing(Journal(Path(folder), behavior, settings, env.num_envs)) as journal:
+        model = _build(algorithm, adapter, settings, seed + (journal.steps << 20), device)
+        save = _resume(model, journal)
+
+        def after_step(variables: dict[str, Any], _: dict[str, Any]) -> bool:
+            ended, info = variables["dones"], adapter.info.get("final_info", {})
+            journal.count(variables["rewards"], ended, np.ones_like(ended))
+            journal.note({name: info[key][ended] for key, name in (statistics or {}).items() if key in info})
+            journal.note(adapter.info.get("unity_statistics", {}))
+            logged = model.logger.name_to_value
+            journal.note({name: abs(logged.pop(key)) for key, name in _LOGGED.items() if key in logged})
+            journal.summarise_if_due()
+            if journal.is_checkpoint_due:
+                save()
+            on_progress("Training", journal.steps, settings.max_steps)
+            return True
+
+        try:
+            model.learn(settings.max_steps - journal.steps, after_step, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        except KeyboardInterrupt:
+            save()
+            raise
+        save()
+        return Trained(export_sb3(model), journal.steps, journal.steps_per_second)
+
+
+def _resume(model: A2C | DQN, journal: Journal) -> Callable[[], None]:
+    """Restores the last checkpoint, and returns what saves the next. Stable-Baselines3's own files are pickles."""
+    scaler = model.get_vec_normalize_env()
+    moments = vars(scaler.obs_rms) if scaler else {}
+    if saved := journal.load():
+        model.policy.load_state_dict(saved["policy"])
+        model.policy.optimizer.load_state_dict(saved["optimizer"])
+        moments |= {name: values.numpy() for name, values in saved["moments"].items()}
+        model.num_timesteps = journal.steps
+
+    def save() -> None:
+        state = {"policy": model.policy.state_dict(), "optimizer": model.policy.optimizer.state_dict()}
+        journal.save(state | {"moments": {name: torch.tensor(np.array(each)) for name, each in moments.items()}})
+
+    return save

@@ -1,0 +1,157 @@
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+import joblib
+import psutil
+import pytest
+from scipy import stats
+
+from browser import opened
+from checkout import ROOT, run_json
+from fragile_jobs import square_or_die
+from triagym.bridge.agent_model import AgentModel
+from triagym.bridge.processes import descendants, kill_all
+from triagym.files.errors import TriagymError
+from triagym.learn.jobs import run_jobs
+
+SEEDS = "triage", "train", "--trainer", "native", "--steps", 13_000, "--incidents", 20
+two_cores = pytest.mark.skipif(joblib.cpu_count() < 2, reason="on one core, jobs run in this process")
+
+
+def models(folder):
+    return {path.parent.name: path.read_bytes() for path in folder.glob("training/*/policy.onnx")}
+
+
+@two_cores
+def test_a_lost_worker_costs_only_its_own_job(tmp_path, toy_envs):
+    jobs = {f"job {number}": (number, tmp_path, 1 if number == 4 else 0) for number in range(5)}
+    assert sorted(run_jobs(square_or_die, jobs)) == [(f"job {number}", number**2) for number in range(5)]
+    assert [len((tmp_path / name).read_text()) for name in "04"] == [1, 2]
+
+
+@two_cores
+def test_a_job_that_always_kills_its_worker_is_named(tmp_path, toy_envs):
+    with pytest.raises(TriagymError, match="worker of doomed was lost 4 times"):
+        list(run_jobs(square_or_die, {"doomed": (1, tmp_path, 99), "fine": (2, tmp_path, 0)}))
+
+
+def test_a_rerun_does_only_what_is_missing(triagym, tmp_path):
+    summary = json.loads(triagym(*SEEDS, "--seeds", 3, "--out", "run", "--json").out)
+    first, kept = models(tmp_path / "run"), tmp_path / "run/training/learned-seed0/policy.onnx"
+    written = kept.stat().st_mtime_ns
+    shutil.rmtree(tmp_path / "run/training/learned-seed1")
+    assert triagym(*SEEDS, "--seeds", 3, "--out", "run").code == 0
+    assert (models(tmp_path / "run"), kept.stat().st_mtime_ns, len(set(first.values()))) == (first, written, 3)
+    assert "another 'steps'" in triagym(*SEEDS, "--seeds", 3, "--out", "run", "--steps", 99_000).error_line()
+
+    triagym(*SEEDS, "--seed", 2, "--out", "alone")
+    assert (tmp_path / "alone/policy.onnx").read_bytes() == first["learned-seed2"]
+    learned = summary["results"]["learned"]
+    over_seeds = stats.ttest_1samp(learned["by_seed"]["reward"], 0).confidence_interval()
+    assert learned["intervals"]["reward"][0] < over_seeds.low < over_seeds.high < learned["intervals"]["reward"][1]
+
+
+def test_the_papers_other_algorithms_stand_beside_ppo(triagym, tmp_path, need):
+    ran = triagym(*SEEDS, "--algorithm", "ppo", "--algorithm", "a2c", "--algorithm", "dqn", "--out", "run", "--json")
+    summary = json.loads(ran.out)
+    assert list(summary["results"]) == ["first-come", "overflow", "ppo", "ppo-unmasked", "a2c", "dqn", "optimum"]
+    purposes = [AgentModel(tmp_path / job["policy"]).purpose for job in summary["training"]["jobs"]]
+    assert [each["masked"] for each in purposes] == [True, False, False, False]
+    assert purposes[3]["command"] == "triagym triage train --seed 0 --algorithm dqn --steps 13000"
+    with opened(tmp_path / "run/report.html", need) as page:
+        assert page.get_by_alt_text("Reward against training steps: ppo, ppo-unmasked, a2c, dqn").count() == 1
+
+
+@pytest.mark.parametrize("algorithm", ["a2c", "dqn"])
+def test_stable_baselines_learns_and_resumes(triagym, toy_envs, small_config, algorithm):
+    common = (
+        "bridge",
+        "train",
+        "toy_envs:Copycat-v0",
+        "--algorithm",
+        algorithm,
+        "--config",
+        small_config,
+        "--out",
+        "run",
+    )
+    triagym(*common, "--steps", 8000)
+    # Too few further steps to learn it afresh.
+    summary = json.loads(triagym(*common, "--resume", "--steps", 8100, "--json").out)
+    assert (summary["results"]["learned"]["return"], 8100 <= summary["training"]["steps"] < 8300) == (1, True)
+
+
+@contextmanager
+def ray_node(*arguments):
+    command = [Path(sys.executable).with_name("ray"), "start", "--block", "--node-ip-address=127.0.0.1", "--num-cpus=1"]
+    command += ["--disable-usage-stats", "--object-store-memory=100000000", *arguments]
+    with tempfile.NamedTemporaryFile() as log:
+        node = psutil.Popen(command, stdout=log, stderr=log, env=os.environ | {"PYTHONUNBUFFERED": "1"})
+        try:
+            while b"Ray runtime started" not in Path(log.name).read_bytes():
+                assert node.poll() is None, Path(log.name).read_text()
+                time.sleep(0.2)
+            yield node
+        finally:
+            kill_all([*descendants(node), node])
+            node.wait()
+
+
+@pytest.fixture
+def cluster(need, full_suite, toy_envs, monkeypatch):
+    """The address of a two-node cluster on loopback, and its second node."""
+    need(find_spec("ray"), "needs the ray extra")
+    with tempfile.TemporaryDirectory(prefix="ray") as home, socket.socket() as probe:
+        # Ray asks cloud metadata services where it runs, even with usage reports off, unless this file says so.
+        Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+        monkeypatch.setenv("HOME", home)
+        monkeypatch.setenv("RAY_TMPDIR", home)
+        monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        # Otherwise Ray swaps 127.0.0.1 for the machine's outside address.
+        monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+        probe.close()
+        with (
+            ray_node("--head", f"--port={port}", "--include-dashboard=false"),
+            ray_node(f"--address=127.0.0.1:{port}") as second,
+        ):
+            yield f"127.0.0.1:{port}", second
+
+
+def test_a_cluster_gives_the_same_results_and_outlives_a_node(tmp_path, cluster):
+    address, second = cluster
+    local = run_json(*SEEDS, "--seeds", 3, "--out", tmp_path / "local")
+    remote = run_json(*SEEDS, "--seeds", 3, "--out", tmp_path / "remote", "--cluster", address)
+    assert (remote["results"], models(tmp_path / "remote")) == (local["results"], models(tmp_path / "local"))
+
+    driver = subprocess.Popen(
+        [sys.executable, ROOT / "tests/fragile_jobs.py", address, tmp_path], stdout=subprocess.PIPE
+    )
+    try:
+        while len(list(tmp_path.glob("started-*"))) < 2:  # one on each node
+            assert driver.poll() is None
+            time.sleep(0.1)
+        kill_all([*descendants(second), second])
+        (tmp_path / "go").touch()
+        assert json.loads(driver.communicate(timeout=120)[0]) == {"0": 0, "1": 1, "2": 4}
+    finally:
+        driver.kill()
+    assert len(list(tmp_path.glob("started-*"))) == 4
+
+
+def test_a_cluster_that_is_not_there_gets_one_line(triagym, need):
+    need(find_spec("ray"), "needs the ray extra")
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unheard.getsockname()[1]}"
+        assert "no answer" in triagym(*SEEDS, "--seeds", 2, "--cluster", address).error_line()
