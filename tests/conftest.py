@@ -9,6 +9,7 @@ from hypothesis import settings
 from checkout import ROOT
 from triagym import cli
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the networks here are too small to gain from threads
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -1,15 +1,15 @@
-# PPO on the paper's triage model, for the paper's 500,000 steps.
+# PPO on the paper's triage model, for the paper's 500,000 steps. Both trainers read this file.
 behaviors:
   Triage:
     trainer_type: ppo
     hyperparameters:
-      batch_size: 512
-      buffer_size: 3200
-      learning_rate: 0.002
+      batch_size: 800
+      buffer_size: 6400
+      learning_rate: 0.01
       learning_rate_schedule: linear
-      beta: 0.003
+      beta: 0.02
       epsilon: 0.2
-      lambd: 0.9
+      lambd: 0.97
       num_epoch: 4
     network_settings:
       normalize: true  # observations are raw counts
@@ -19,8 +19,8 @@ behaviors:
       extrinsic:
         gamma: 0.999  # the last casualty counts as much as the first
         strength: 1.0
-    time_horizon: 64
+    time_horizon: 50  # a whole incident
     max_steps: 500000
-    summary_freq: 5000
+    summary_freq: 6400
     checkpoint_interval: 50000
     keep_checkpoints: 2

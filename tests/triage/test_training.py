@@ -63,7 +63,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(tmp_path, triagym, stop, re
     command = [*TRIAGYM, "triage", "train", "--out", "run", "--seed", "3"]
     running = psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True)
     log = tmp_path / "run/training/trainer.log"
-    wait_for(lambda: log.exists() and b"Step: 5000" in log.read_bytes())
+    wait_for(lambda: log.exists() and b"Step: 6400" in log.read_bytes())
     family = running.children(recursive=True)
     assert len(family) >= 3  # the trainer, its worker and the player
     os.killpg(running.pid, getattr(signal, stop))  # the whole group, as a terminal does

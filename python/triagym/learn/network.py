@@ -1,7 +1,8 @@
 """The actor and the critic, for any `Layout`.
 
 On a small network autograd and `nn.Module` calls cost several times the arithmetic. So training goes through
-`Tower.run` and `Tower.learn`, which backpropagate by hand with the batch as the last axis. A test holds them to autograd.
+`Tower.run` and `Tower.learn`, which backpropagate by hand, with the batch as the last axis. A test holds them to
+autograd.
 """
 
 import math
@@ -56,7 +57,7 @@ def _image_encoder(shape: Sequence[int], size: int) -> nn.Module:
 
 
 class Tower(nn.Module):
-    """An encoder for each image, then dense layers on their outputs and the vector. It takes `ActorCritic.prepare`'s list."""
+    """An encoder for each image, then dense layers on their outputs and the vector: `ActorCritic.prepare`'s list."""
 
     def __init__(self, images: Sequence[Sequence[int]], vector_size: int, outputs: int, settings: Network) -> None:
         super().__init__()

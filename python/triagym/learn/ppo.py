@@ -99,7 +99,7 @@ class PPO:
     def set_gradients(
         self, inputs: Sequence[Tensor], facts: Tensor, epsilon: float, beta: float
     ) -> Callable[[], Tensor]:
-        """For the loss: mean squared value error - clipped objective - beta * entropy. Returns what measures the three."""
+        """For the loss: squared value error - clipped objective - beta * entropy. Returns what measures these."""
         assert self.weights.grad is not None
         self.weights.grad.zero_()
         (old_log_odds, advantage, target), size = facts[:3], facts.shape[1]

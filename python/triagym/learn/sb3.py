@@ -25,16 +25,17 @@ from triagym.learn.settings import TrainerSettings, trainer_settings
 
 # Tuned on the paper's triage scenario. The trainer YAML gives the network, gamma and the number of steps.
 HYPERPARAMETERS: dict[str, dict[str, Any]] = {
-    "a2c": {"learning_rate": 0.005, "n_steps": 5, "gae_lambda": 0.9, "ent_coef": 0.01, "normalize_advantage": True},
+    "a2c": {"learning_rate": 0.005, "n_steps": 50, "gae_lambda": 0.97, "ent_coef": 0.02, "normalize_advantage": True},
     "dqn": {
-        "learning_rate": 0.002,
-        "batch_size": 256,
+        "learning_rate": 0.01,
+        "batch_size": 512,
         "buffer_size": 100_000,
         "learning_starts": 3200,
         "train_freq": 1,
-        "target_update_interval": 2000,
+        "gradient_steps": 2,
+        "target_update_interval": 4000,
         "exploration_fraction": 0.3,
-        "exploration_final_eps": 0.02,
+        "exploration_final_eps": 0.1,
     },
 }
 _LOGGED = {

@@ -17,6 +17,7 @@ from triagym.files.runs import FORMAT_VERSION, POLICY, TRAINING, to_json
 from triagym.learn.settings import trainer_settings
 
 RESULT = "result.json"
+_SB3_ROWS = {"a2c": 16, "dqn": 128}  # episodes at once; tuned together with `sb3.HYPERPARAMETERS`
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def train_job(job: Job, folder: Path, on_progress: OnProgress = silent) -> Train
     return replace(trained, model=finish_export(trained.model, made | job.purpose))
 
 
-def batch_rows(behavior: Behavior, config: dict[str, Any]) -> int:
+def _ppo_rows(behavior: Behavior, config: dict[str, Any]) -> int:
     """As many episodes at once as fill the buffer in one `time_horizon`: a wide batch costs least for each step."""
     settings = trainer_settings(config)
     return min(max(settings.hyperparameters.buffer_size // settings.time_horizon, 1), 16 * behavior.agents)
@@ -56,7 +57,9 @@ def batch_rows(behavior: Behavior, config: dict[str, Any]) -> int:
 
 def _open_env(job: Job) -> gym.vector.VectorEnv:
     if job.env is None:
-        return replace(job.behavior, agents=batch_rows(job.behavior, job.config)).make_env()
+        return replace(
+            job.behavior, agents=_SB3_ROWS.get(job.algorithm) or _ppo_rows(job.behavior, job.config)
+        ).make_env()
     return UnityVectorEnv(job.env, parameters=job.behavior.unity_parameters | {USE_MASK: int(job.behavior.masked)})
 
 
