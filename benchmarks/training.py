@@ -32,9 +32,7 @@ def main(*racers: str) -> None:
         seconds, steps, start_up = (
             median(getattr(each, name) for each in judges) for name in ("seconds", "steps", "start_up")
         )
-        print(
-            f"{racer:12} {seconds:6.2f} s ({seconds / fastest:.1f} x), {steps:,} steps; start-up {start_up:.1f} s"
-        )
+        print(f"{racer:12} {seconds:6.2f} s ({seconds / fastest:.1f} x), {steps:,} steps; start-up {start_up:.1f} s")
         if shares := [each.players_share for each in judges if each.players_share]:
             print(f"{'':12} the player's share of its CPU, start-up included: {median(shares):.1%}")
 

@@ -17,6 +17,7 @@ def square_or_die(job):
     if len((folder / str(number)).read_text()) <= deaths:
         time.sleep(0.5)  # so that the other jobs have finished
         os._exit(1)
+    time.sleep(3 * (deaths < 0))  # a slow bystander
     return number**2
 
 

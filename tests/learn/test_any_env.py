@@ -68,6 +68,8 @@ def test_a_module_in_the_present_folder_trains_resumes_and_is_reported(triagym, 
         (["toy_envs:Copycat-v0", "--set", "seen=text"], "a Text observation space"),
         (["toy_envs:Copycat-v0", "--set", "does=switches"], "a MultiBinary action space"),
         (["Pendulum-v1", "--algorithm", "dqn"], "cannot choose from a Box"),
+        (["Blackjack-v1", "--algorithm", "a2c"], "cannot observe this Tuple"),
+        (["Pendulum-v1", "--set", "g=abc"], "fails to start (TypeError"),
         ([], "name a Gymnasium id"),
     ],
 )

@@ -1,16 +1,14 @@
 import json
-import os
+import secrets
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-import joblib
 import psutil
 import pytest
 from scipy import stats
@@ -24,24 +22,21 @@ from triagym.files.errors import TriagymError
 from triagym.learn.jobs import run_jobs
 
 SEEDS = "triage", "train", "--trainer", "native", "--steps", 13_000, "--incidents", 20
-two_cores = pytest.mark.skipif(joblib.cpu_count() < 2, reason="on one core, jobs run in this process")
 
 
 def models(folder):
     return {path.parent.name: path.read_bytes() for path in folder.glob("training/*/policy.onnx")}
 
 
-@two_cores
-def test_a_lost_worker_costs_only_its_own_job(tmp_path, toy_envs):
+def test_a_lost_worker_costs_no_finished_job(tmp_path, toy_envs):
     jobs = {f"job {number}": (number, tmp_path, 1 if number == 4 else 0) for number in range(5)}
     assert sorted(run_jobs(square_or_die, jobs)) == [(f"job {number}", number**2) for number in range(5)]
     assert [len((tmp_path / name).read_text()) for name in "04"] == [1, 2]
 
 
-@two_cores
 def test_a_job_that_always_kills_its_worker_is_named(tmp_path, toy_envs):
     with pytest.raises(TriagymError, match="worker of doomed was lost 4 times"):
-        list(run_jobs(square_or_die, {"doomed": (1, tmp_path, 99), "fine": (2, tmp_path, 0)}))
+        list(run_jobs(square_or_die, {"slow": (2, tmp_path, -1), "doomed": (1, tmp_path, 99)}))
 
 
 def test_a_rerun_does_only_what_is_missing(triagym, tmp_path):
@@ -52,6 +47,8 @@ def test_a_rerun_does_only_what_is_missing(triagym, tmp_path):
     assert triagym(*SEEDS, "--seeds", 3, "--out", "run").code == 0
     assert (models(tmp_path / "run"), kept.stat().st_mtime_ns, len(set(first.values()))) == (first, written, 3)
     assert "another 'steps'" in triagym(*SEEDS, "--seeds", 3, "--out", "run", "--steps", 99_000).error_line()
+
+    assert "another 'trainer'" in triagym(*SEEDS[:2], *SEEDS[4:], "--seeds", 3, "--out", "run").error_line()
 
     triagym(*SEEDS, "--seed", 2, "--out", "alone")
     assert (tmp_path / "alone/policy.onnx").read_bytes() == first["learned-seed2"]
@@ -90,46 +87,33 @@ def test_stable_baselines_learns_and_resumes(triagym, toy_envs, small_config, al
     assert (summary["results"]["learned"]["return"], 8100 <= summary["training"]["steps"] < 8300) == (1, True)
 
 
-@contextmanager
-def ray_node(*arguments):
-    command = [Path(sys.executable).with_name("ray"), "start", "--block", "--node-ip-address=127.0.0.1", "--num-cpus=1"]
-    command += ["--disable-usage-stats", "--object-store-memory=100000000", *arguments]
-    with tempfile.NamedTemporaryFile() as log:
-        node = psutil.Popen(command, stdout=log, stderr=log, env=os.environ | {"PYTHONUNBUFFERED": "1"})
-        try:
-            while b"Ray runtime started" not in Path(log.name).read_bytes():
-                assert node.poll() is None, Path(log.name).read_text()
-                time.sleep(0.2)
-            yield node
-        finally:
-            kill_all([*descendants(node), node])
-            node.wait()
-
-
 @pytest.fixture
 def cluster(need, full_suite, toy_envs, monkeypatch):
-    """The address of a two-node cluster on loopback, and its second node."""
+    """The address of a two-node cluster on loopback, and what kills its second node."""
     need(find_spec("ray"), "needs the ray extra")
-    with tempfile.TemporaryDirectory(prefix="ray") as home, socket.socket() as probe:
+    with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as home:
         # Ray asks cloud metadata services where it runs, even with usage reports off, unless this file says so.
         Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
         monkeypatch.setenv("HOME", home)
         monkeypatch.setenv("RAY_TMPDIR", home)
+        monkeypatch.setenv("RAY_AUTH_MODE", "token")
+        monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
         monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         # Otherwise Ray swaps 127.0.0.1 for the machine's outside address.
         monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
-        with (
-            ray_node("--head", f"--port={port}", "--include-dashboard=false"),
-            ray_node(f"--address=127.0.0.1:{port}") as second,
-        ):
-            yield f"127.0.0.1:{port}", second
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        nodes = psutil.Popen([sys.executable, ROOT / "tests/ray_cluster.py"], **pipes)
+        try:
+            address = nodes.stdout.readline().strip()
+            assert address.startswith("127.0.0.1:")
+            yield address, lambda: (print(file=nodes.stdin, flush=True), nodes.stdout.readline())
+        finally:
+            kill_all([*descendants(nodes), nodes])
+            nodes.communicate()
 
 
 def test_a_cluster_gives_the_same_results_and_outlives_a_node(tmp_path, cluster):
-    address, second = cluster
+    address, kill_second_node = cluster
     local = run_json(*SEEDS, "--seeds", 3, "--out", tmp_path / "local")
     remote = run_json(*SEEDS, "--seeds", 3, "--out", tmp_path / "remote", "--cluster", address)
     assert (remote["results"], models(tmp_path / "remote")) == (local["results"], models(tmp_path / "local"))
@@ -141,7 +125,7 @@ def test_a_cluster_gives_the_same_results_and_outlives_a_node(tmp_path, cluster)
         while len(list(tmp_path.glob("started-*"))) < 2:  # one on each node
             assert driver.poll() is None
             time.sleep(0.1)
-        kill_all([*descendants(second), second])
+        kill_second_node()
         (tmp_path / "go").touch()
         assert json.loads(driver.communicate(timeout=120)[0]) == {"0": 0, "1": 1, "2": 4}
     finally:

@@ -1,5 +1,6 @@
 """A training run's folder, which remembers its settings so that `--resume` goes on with the same ones."""
 
+import re
 import tempfile
 import zipfile
 from collections.abc import Collection, Iterator, Mapping
@@ -24,7 +25,11 @@ from triagym.files.runs import (
 
 def checkpoints(folder: Path) -> list[tuple[int, Path]]:
     """The step and file of each whole checkpoint, which is named NAME-STEP.pt, earliest first."""
-    whole = [path for path in (folder / TRAINING).glob("*/*-[0-9]*.pt") if zipfile.is_zipfile(path)]
+    whole = [
+        path
+        for path in (folder / TRAINING).glob("*/*.pt")
+        if re.search(r"-\d+$", path.stem) and zipfile.is_zipfile(path)
+    ]
     return sorted((int(path.stem.rpartition("-")[2]), path) for path in whole)
 
 
@@ -64,7 +69,7 @@ def training_folder(
     """
     if resume and force:
         raise InputError("--resume keeps the earlier run and --force replaces it. Give one of them.")
-    given = {key: value for key, value in asked.items() if value is not None}
+    given = {key: value for key, value in asked.items() if value is not None or key in growing}
     settings = {"format_version": FORMAT_VERSION, "command": command, **growing, **defaults, **given}
     if resume:
         out = Path(out or _latest(command))

@@ -103,7 +103,15 @@ def _describe(env_id: str, kwargs: dict[str, Any]) -> Behavior:
         )
         with closing(replace(behavior, agents=1).make_env()) as env:
             has_mask = "action_mask" in env.reset(seed=0)[1]
-            Episodes(env, 0).reset()
+            episodes = Episodes(env, 0)
+            allowed = episodes.reset().allowed
+            branches = np.split(allowed, np.cumsum(episodes.layout.branches)[:-1], axis=1) if allowed.size else []
+            episodes.step(np.array([[each.argmax() for each in branches] or [0] * episodes.layout.continuous]))
             return replace(behavior, masked=has_mask, statistics=env.metadata.get("statistics", {}))
-    except (InputError, GymnasiumError, ImportError, TypeError) as error:
-        raise InputError(f"{env_id}: {str(error).partition(' was raised from')[0]}") from None
+    except (InputError, GymnasiumError) as error:
+        raise InputError(f"{env_id}: {error}") from error
+    except Exception as error:  # the environment's own code may fail in any way
+        cause = str(error).partition(" was raised from")[0]
+        raise InputError(
+            f"{env_id}: fails to start ({type(error).__name__}: {cause}). Check the id and --set."
+        ) from error

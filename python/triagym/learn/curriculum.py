@@ -90,7 +90,7 @@ class Curriculum:
         done = [key for key in self._courses if self._is_complete(key, progress)]
         for key in done:
             self.lessons[key] += 1
-        if done or not self._courses:
+        if done or all(self.lessons[key] == len(course) - 1 for key, course in self._courses.items()):
             self._returns = []
         return bool(done)
 

@@ -3,11 +3,15 @@
 import logging
 import os
 import socket
+import sys
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import redirect_stdout
 from typing import TypeVar
 
-import joblib
+import loky
 
 from triagym.files.errors import InputError, TriagymError, quote
 from triagym.files.extras import require_extra
@@ -25,8 +29,11 @@ def run_jobs(
 
     Jobs share no files with the caller: all that they need is in the job, and all that they make in the result.
     """
-    if jobs:
-        yield from _on_cores(work, jobs) if cluster is None else _on_cluster(work, jobs, cluster)
+    if cluster is None:
+        yield from _on_cores(work, jobs)
+    elif jobs:
+        with redirect_stdout(sys.stderr):  # Ray prints there when a node dies, which would spoil --json
+            yield from _on_cluster(work, jobs, cluster)
 
 
 def _lost(name: str) -> TriagymError:
@@ -35,22 +42,29 @@ def _lost(name: str) -> TriagymError:
     )
 
 
-def _named(work: Callable[[Job], Result], name: str, job: Job) -> tuple[str, Result]:
-    return name, work(job)
-
-
 def _on_cores(work: Callable[[Job], Result], jobs: Mapping[str, Job]) -> Iterator[tuple[str, Result]]:
-    missing = dict(jobs)
-    for _ in range(1 + RETRIES):
-        pool = joblib.Parallel(min(len(jobs), joblib.cpu_count()), return_as="generator_unordered", batch_size=1)
-        try:
-            for name, result in pool([joblib.delayed(_named)(work, *each) for each in missing.items()]):
-                del missing[name]
-                yield name, result
-            return
-        except BrokenProcessPool:
-            continue
-    raise _lost(next(iter(missing)))
+    """Each job has a process to itself, so that its loss costs no other job anything."""
+    waiting, losses = deque(jobs), Counter[str]()
+    running: dict[Future[Result], tuple[str, loky.ProcessPoolExecutor]] = {}
+    idle: list[loky.ProcessPoolExecutor] = []
+    try:
+        while waiting or running:
+            while waiting and len(running) < loky.cpu_count():
+                name, worker = waiting.popleft(), idle.pop() if idle else loky.ProcessPoolExecutor(1)
+                running[worker.submit(work, jobs[name])] = name, worker
+            for finished in wait(running, return_when=FIRST_COMPLETED).done:
+                name, worker = running.pop(finished)
+                if isinstance(finished.exception(), BrokenProcessPool):
+                    losses[name] += 1
+                    if losses[name] > RETRIES:
+                        raise _lost(name)
+                    waiting.appendleft(name)
+                else:
+                    idle.append(worker)
+                    yield name, finished.result()
+    finally:
+        for worker in (*idle, *(worker for _, worker in running.values())):
+            worker.shutdown(kill_workers=True)
 
 
 def check_cluster(address: str) -> None:
@@ -74,7 +88,7 @@ def _on_cluster(work: Callable[[Job], Result], jobs: Mapping[str, Job], address:
 
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, RuntimeError) as error:
+    except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
         raise InputError(f"--cluster {address}: {error} Join this machine to it with 'ray start'.") from None
     try:
         remote = ray.remote(num_cpus=1, max_retries=RETRIES)(work)

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -91,7 +91,12 @@ def training_run(task: Task, options: Training, on_progress: OnProgress) -> Iter
     defaults["config_name"] = options.config and Path(options.config).name
     growing = {"steps": options.steps, "seeds": options.seeds}
     # Running the same many-job command again does only what is missing, with no need of --resume.
-    is_rerun = _is_many(options.seeds, algorithms) and not options.force and began_with(options.out, command)
+    is_rerun = _is_many(options.seeds, algorithms) and not (options.force or options.resume)
+    is_rerun = is_rerun and began_with(options.out, command)
+    if is_rerun:  # here an option that is left out means its default, so that it has to be the very same command
+        asked = {key: defaults.get(key) if value is None else value for key, value in asked.items()}
+        asked["steps"] = options.steps
+    _check_algorithms(algorithms, task, asked["config"] or defaults["config"])
     with training_folder(
         options.out,
         command,
@@ -144,6 +149,15 @@ def _check(options: Training) -> None:
         from triagym.learn.devices import find_device
 
         find_device(options.device or "")
+
+
+def _check_algorithms(algorithms: Collection[str], task: Task, config: Mapping[str, Any]) -> None:
+    """Before any job trains, and before an earlier run is set aside."""
+    for algorithm in {"a2c", "dqn"}.intersection(algorithms):
+        from triagym.learn.sb3 import check_task
+
+        with closing(replace(task.behavior(task.defaults), agents=1).make_env()) as env:
+            check_task(algorithm, env, config)
 
 
 def _jobs(task: Task, settings: Mapping[str, Any], options: Training) -> dict[str, list[Job]]:

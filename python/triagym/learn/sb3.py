@@ -42,13 +42,21 @@ _LOGGED = {
     "train/policy_loss": POLICY_LOSS,
     "train/value_loss": VALUE_LOSS,
     "train/loss": VALUE_LOSS,
-    "train/entropy_loss": ENTROPY,
 }
 
 
+def check_task(algorithm: str, env: gym.vector.VectorEnv, config: Mapping[str, Any]) -> None:
+    seen, does = env.single_observation_space, env.single_action_space
+    if algorithm == "dqn" and not isinstance(does, gym.spaces.Discrete):
+        raise InputError(f"--algorithm dqn: cannot choose from a {type(does).__name__}. Use ppo or a2c.")
+    for part in seen.values() if isinstance(seen, gym.spaces.Dict) else [seen]:
+        if isinstance(part, gym.spaces.Tuple | gym.spaces.Dict) or np.any(getattr(part, "start", 0)):
+            raise InputError(f"--algorithm {algorithm}: cannot observe this {type(part).__name__} space. Use ppo.")
+    if config.get("environment_parameters"):
+        raise InputError(f"--algorithm {algorithm}: follows no environment_parameters. Remove them, or use ppo.")
+
+
 def _build(algorithm: str, env: SB3VecEnv, settings: TrainerSettings, seed: int, device: str) -> A2C | DQN:
-    if algorithm == "dqn" and not isinstance(env.action_space, gym.spaces.Discrete):
-        raise InputError(f"--algorithm dqn: cannot choose from a {type(env.action_space).__name__}. Use ppo or a2c.")
     network, space = settings.network_settings, env.observation_space
     is_vector = isinstance(space, gym.spaces.Box) and len(space.shape) == 1
     options = dict(HYPERPARAMETERS[algorithm])
@@ -78,8 +86,7 @@ def train_sb3(
     on_progress: OnProgress = silent,
 ) -> Trained:
     """As `train_ppo`. A resumed DQN starts with an empty replay buffer."""
-    if config.get("environment_parameters"):
-        raise InputError(f"--algorithm {algorithm}: follows no environment_parameters. Remove them, or use ppo.")
+    check_task(algorithm, env, config)
     settings, (behavior,), adapter = trainer_settings(config), config["behaviors"], SB3VecEnv(env)
     with one_thread(), closing(Journal(Path(folder), behavior, settings, env.num_envs)) as journal:
         model = _build(algorithm, adapter, settings, seed + (journal.steps << 20), device)
@@ -92,6 +99,8 @@ def train_sb3(
             journal.note(adapter.info.get("unity_statistics", {}))
             logged = model.logger.name_to_value
             journal.note({name: abs(logged.pop(key)) for key, name in _LOGGED.items() if key in logged})
+            if "train/entropy_loss" in logged:
+                journal.note({ENTROPY: -logged.pop("train/entropy_loss")})
             journal.summarise_if_due()
             if journal.is_checkpoint_due:
                 save()
