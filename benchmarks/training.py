@@ -9,10 +9,11 @@ from statistics import median
 
 from racers import RACERS, Judge, Settings, best_reward, race
 
-# The first two are what tuning.py found. ML-Agents has trainer_config/triage.yaml, the fastest of those tried.
+# The first two are from tuning.py; MaskablePPO has more steps than it found, or some seeds never arrive.
+# ML-Agents has trainer_config/triage.yaml, the fastest of those tried.
 SETTINGS = {
     "native": Settings(128, 800, 4, 0.01, 0.02, 0.97, 32, 256_000),
-    "MaskablePPO": Settings(128, 800, 4, 0.01, 0.02, 0.97, 64, 128_000),
+    "MaskablePPO": Settings(128, 800, 4, 0.01, 0.02, 0.97, 64, 192_000),
     "ML-Agents": Settings(128, 800, 4, 0.01, 0.02, 0.97, 64, 500_000),
 }
 SEEDS = range(5)

@@ -106,7 +106,7 @@ def _describe(env_id: str, kwargs: dict[str, Any]) -> Behavior:
             episodes = Episodes(env, 0)
             allowed = episodes.reset().allowed
             branches = np.split(allowed, np.cumsum(episodes.layout.branches)[:-1], axis=1) if allowed.size else []
-            episodes.step(np.array([[each.argmax() for each in branches] or [0] * episodes.layout.continuous]))
+            episodes.step(np.array([[int(each.argmax()) for each in branches] or [0] * episodes.layout.continuous]))
             return replace(behavior, masked=has_mask, statistics=env.metadata.get("statistics", {}))
     except (InputError, GymnasiumError) as error:
         raise InputError(f"{env_id}: {error}") from error

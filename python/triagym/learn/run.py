@@ -77,7 +77,7 @@ def training_run(task: Task, options: Training, on_progress: OnProgress) -> Iter
     """Yields the trained policies while the folder is still ours, for the caller to score and write up."""
     _check(options)
     command, algorithms = " ".join(task.words[:2]), list(dict.fromkeys(options.algorithm or ()))
-    asked = {
+    asked: dict[str, Any] = {
         **task.asked,
         "config": options.config and read_config(Path(options.config), task.behavior_name),
         "seed": options.seed,
@@ -86,7 +86,11 @@ def training_run(task: Task, options: Training, on_progress: OnProgress) -> Iter
         "masked": False if options.no_mask else None,
         "num_envs": options.num_envs,
     }
-    defaults = {"config": read_config(task.default_config, task.behavior_name), "seed": 0, "trainer": "mlagents"}
+    defaults: dict[str, Any] = {
+        "config": read_config(task.default_config, task.behavior_name),
+        "seed": 0,
+        "trainer": "mlagents",
+    }
     defaults |= {"algorithms": ["ppo"], "masked": True, "num_envs": 1, "words": list(task.words), **task.defaults}
     defaults["config_name"] = options.config and Path(options.config).name
     growing = {"steps": options.steps, "seeds": options.seeds}
