@@ -1,8 +1,9 @@
-"""Random small triage scenarios."""
+"""Random small scenarios of both triage models."""
 
 from hypothesis import strategies as st
 
-from triagym.triage.scenario import load_scenario
+from triagym.triage.field.loading import load_field_scenario
+from triagym.triage.paper.scenario import load_scenario
 
 
 @st.composite
@@ -21,3 +22,49 @@ def small_scenarios(draw):
             "rewards": {"severe": draw(weight), "light": draw(weight)},
         }
     )
+
+
+@st.composite
+def small_field_scenarios(draw, most_casualties=14):
+    some = st.integers(0, 3)
+    hospital = st.fixed_dictionaries(
+        {
+            "minutes": st.sampled_from([0, 7, 10, 33.5, 90]),
+            "theatres": some,
+            "teams": some,
+            "beds": st.integers(0, 8),
+            "blood": st.integers(0, 20),
+        }
+    )
+    vehicle = st.fixed_dictionaries(
+        {
+            "count": st.integers(1, 3),
+            "speed": st.sampled_from([1, 2.5]),
+            "places": st.integers(1, 3),
+            "turnaround": st.sampled_from([0, 5, 12]),
+        }
+    )
+    hospitals = draw(st.lists(hospital, min_size=1, max_size=3))
+    hospitals[-1] |= {key: max(1, hospitals[-1][key]) for key in ("theatres", "teams", "beds")}
+    minutes = draw(st.lists(st.sampled_from([0, 12, 45, 200]), min_size=1, max_size=2, unique=True))
+    data = {
+        "model": "field",
+        "casualties": draw(st.integers(2, most_casualties)),
+        "waves": {f"at {minute}": {"minute": minute, "share": 1 / len(minutes)} for minute in minutes},
+        "hospitals": dict(zip("ABC", hospitals, strict=False)),
+        "vehicles": dict(zip(["van", "car"], draw(st.lists(vehicle, min_size=1, max_size=2)), strict=False)),
+    }
+    if draw(st.integers(0, 3)) == 0:
+        casualty = st.fixed_dictionaries(
+            {
+                "breaths": st.integers(0, 45),
+                "pulse": st.integers(0, 140),
+                "motor": st.integers(0, 4),
+                "minute": st.integers(0, 60),
+            }
+            | {"hospital": st.sampled_from([None, None, None, "A"])}
+        )
+        listed = draw(st.lists(casualty, min_size=data["casualties"], max_size=data["casualties"]))
+        listed = [each | {"minute": 0} if each["hospital"] else each for each in listed]
+        data["listed"] = sorted(listed, key=lambda each: each["minute"])
+    return load_field_scenario(data)

@@ -12,6 +12,11 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 register(
     "triagym/Triage-v0",
-    entry_point="triagym.triage.env:TriageEnv",
-    vector_entry_point="triagym.triage.env:TriageVectorEnv",
+    entry_point="triagym.triage.paper.env:TriageEnv",
+    vector_entry_point="triagym.triage.paper.env:TriageVectorEnv",
+)
+register(
+    "triagym/FieldTriage-v0",
+    entry_point="triagym.triage.field.env:FieldTriageEnv",
+    vector_entry_point="triagym.triage.field.env:FieldTriageVectorEnv",
 )

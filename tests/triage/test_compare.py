@@ -6,12 +6,12 @@ import pytest
 from scipy import stats
 
 from triagym.files.errors import InputError
-from triagym.triage.baselines import first_come
 from triagym.triage.compare import compare
-from triagym.triage.incidents import Incidents
-from triagym.triage.learned import SHIPPED
-from triagym.triage.records import play
-from triagym.triage.scenario import load_scenario
+from triagym.triage.paper.baselines import first_come
+from triagym.triage.paper.incidents import Incidents
+from triagym.triage.paper.learned import SHIPPED
+from triagym.triage.paper.records import play
+from triagym.triage.paper.scenario import load_scenario
 
 THIRD_HOSPITAL = ["--set", "hospitals.C={icu_beds: 5, ward_beds: 5, blood: 20}", "--incidents", 5]
 

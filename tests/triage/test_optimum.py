@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scenarios import small_scenarios
-from triagym.triage import optimum
-from triagym.triage.incidents import Incidents
-from triagym.triage.records import play
-from triagym.triage.scenario import load_scenario
+from triagym.triage.paper import optimum
+from triagym.triage.paper.incidents import Incidents
+from triagym.triage.paper.records import play
+from triagym.triage.paper.scenario import load_scenario
 
 
 def begun(scenario, kinds, count):

@@ -69,7 +69,7 @@ def test_users_text_stays_text(planned, tmp_path):
         (LIST.replace("light,2", "light,"), "row 6, column 'blood': an empty cell"),
         (LIST.replace("light,2", "light,-2"), "row 6, column 'blood': '-2'"),
         (LIST.replace("p4", "p1"), "row 5, column 'id': 'p1' is listed twice"),
-        ("id,severity\np1,light\n", "no 'blood' column"),
+        ("id,severity\np1,light\n", "no 'blood units' column"),
         ("kind,severity,blood\nlight-1,severe,1\n", "'severe' is not this kind's severity"),
         ("kind,blood\nlight-1,3\n", "'3' is not what this kind needs"),
     ],

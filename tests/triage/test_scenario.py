@@ -1,7 +1,8 @@
 import pytest
 
 from triagym.files.settings import parse_overrides
-from triagym.triage.scenario import EXAMPLES, load_scenario
+from triagym.triage.paper.scenario import load_scenario
+from triagym.triage.scenario import EXAMPLES
 
 PAPER = (EXAMPLES / "paper.yaml").read_text()
 

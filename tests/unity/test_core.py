@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from triagym.triage.baselines import first_come
 from triagym.triage.deploy import unity_scenario
-from triagym.triage.env import TriageEnv
-from triagym.triage.learned import SHIPPED, LearnedPolicy
-from triagym.triage.rules import Outcome
-from triagym.triage.scenario import load_scenario
+from triagym.triage.paper.baselines import first_come
+from triagym.triage.paper.env import TriageEnv
+from triagym.triage.paper.learned import SHIPPED, LearnedPolicy
+from triagym.triage.paper.rules import Outcome
+from triagym.triage.paper.scenario import load_scenario
 from unity_project import PROJECT
 
 MIXED = {

@@ -5,14 +5,14 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from triagym.triage.baselines import first_come
-from triagym.triage.behavior import triage_behavior
 from triagym.triage.deploy import deploy
-from triagym.triage.env import STATISTICS, TriageEnv
-from triagym.triage.incidents import Incidents
-from triagym.triage.learned import SHIPPED, LearnedPolicy
-from triagym.triage.records import play
-from triagym.triage.scenario import load_scenario
+from triagym.triage.paper.baselines import first_come
+from triagym.triage.paper.behavior import triage_behavior
+from triagym.triage.paper.env import STATISTICS, TriageEnv
+from triagym.triage.paper.incidents import Incidents
+from triagym.triage.paper.learned import SHIPPED, LearnedPolicy
+from triagym.triage.paper.records import play
+from triagym.triage.paper.scenario import load_scenario
 
 PAPER = load_scenario()
 KINDS = list(PAPER.kinds)

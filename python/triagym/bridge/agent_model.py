@@ -9,6 +9,7 @@ import onnx
 
 from triagym.bridge.check import MASKS, graph_inputs, require_loadable, sizes, zero_inputs
 from triagym.bridge.models import open_session, read_model, read_purpose, set_purpose
+from triagym.files.errors import InputError
 
 
 def finish_export(exported: bytes, purpose: Mapping[str, Any]) -> bytes:
@@ -17,6 +18,10 @@ def finish_export(exported: bytes, purpose: Mapping[str, Any]) -> bytes:
     set_purpose(model, purpose)
     require_loadable(model, "the exported policy")
     return model.SerializeToString()
+
+
+class WrongPurposeError(InputError):
+    """The model is sound, but was made for something else."""
 
 
 class AgentModel:
@@ -31,10 +36,14 @@ class AgentModel:
         constants = dict(zip(names, self._session.run(names, zero_inputs(self._inputs, 1)), strict=True))
         self.branches = tuple(map(int, np.ravel(constants.get("discrete_action_output_shape", ()))))
         self.continuous = int(np.sum(constants.get("continuous_action_output_shape", 0)))
-        self._remembers = bool(constants["memory_size"][0])
+        self.remembers = bool(constants["memory_size"][0])
         self._memory: dict[str, np.ndarray] = {}
         count = sum(name.startswith("obs_") for name in self._inputs)
         self.sensor_shapes = [tuple(sizes(self._inputs[f"obs_{index}"])[1:]) for index in range(count)]
+
+    def require_env(self, env_id: str, name: str) -> None:
+        if (made_for := self.purpose.get("env", env_id)) != env_id:
+            raise WrongPurposeError(f"{name}: made for {made_for}, and this needs a model of {env_id}. Choose another.")
 
     def forget(self) -> None:
         """Clears a recurrent policy's memory, for a new batch of episodes."""
@@ -47,7 +56,7 @@ class AgentModel:
         if self.branches:
             feed[MASKS] = allowed.astype(np.float32)
         wanted = [f"deterministic_{'discrete' if self.branches else 'continuous'}_actions"]
-        actions, *memory = self._session.run(wanted + ["recurrent_out"] * self._remembers, feed)
+        actions, *memory = self._session.run(wanted + ["recurrent_out"] * self.remembers, feed)
         if memory:
             self._memory = {"recurrent_in": memory[0].reshape(feed["recurrent_in"].shape)}
         return actions

@@ -15,6 +15,7 @@ Seed = Annotated[int, typer.Option(min=0, max=MAX_SEED, help="Fixes everything t
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. Default: a new folder in runs/.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an earlier run in --out.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the summary as one JSON object.")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the jobs on this Ray cluster.")]
 
 TRAINERS = ("mlagents", "native")
 ALGORITHMS = ("ppo", "a2c", "dqn")
@@ -31,7 +32,8 @@ class Training:
         str | None, typer.Option(metavar="mlagents|native", help="Whose PPO: Unity's (the default), or our faster one.")
     ] = None
     algorithm: Annotated[
-        list[str] | None, typer.Option(metavar="ppo|a2c|dqn", help="Default: ppo. Repeat it to compare them.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="ppo (the default), a2c, dqn, or evolution for the field model. Repeatable."),
     ] = None
     config: Annotated[Path | None, typer.Option(metavar="FILE", help="An ML-Agents trainer YAML of your own.")] = None
     no_mask: Annotated[bool, typer.Option("--no-mask", help="Ignore the action mask: teach by penalties alone.")] = (
@@ -43,7 +45,7 @@ class Training:
     seeds: Annotated[
         int | None, typer.Option(min=1, max=1000, help="Train this many, counting up from --seed, on all cores.")
     ] = None
-    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run those jobs on this Ray cluster.")] = None
+    cluster: Cluster = None
     env: Annotated[
         str | None, typer.Option(metavar="editor|BUILD", help="Train against Unity, not the headless player.")
     ] = None

@@ -1,10 +1,14 @@
 """The `rgb_array` picture that the environments share: a heading over labelled gauges."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+
+from triagym.envs.single import Viewers
 
 RED, AMBER, BLUE, GREY = "#c0392b", "#d99a00", "#0b5cad", "#566272"
 _WIDTH, _LINE, _MARGIN = 512, 24, 16
@@ -38,3 +42,15 @@ def as_picture(heading: Sequence[str], gauges: Sequence[Gauge]) -> np.ndarray:
             pen.rectangle((_BAR_LEFT, top + 2, _BAR_LEFT + filled, top + 16), gauge.colour)
         pen.text((_BAR_RIGHT + 10, top), f"{gauge.value:g}", "black", font)
     return np.array(image)
+
+
+Describe = Callable[[Any, int], tuple[Sequence[str], Sequence[Gauge]]]
+"""From a simulation and a row, to a heading and gauges."""
+
+
+def _view(draw: Callable[..., Any], describe: Describe, simulation: Any, row: int) -> Any:
+    return draw(*describe(simulation, row))
+
+
+def viewers(describe: Describe) -> Viewers:
+    return {"rgb_array": partial(_view, as_picture, describe), "ansi": partial(_view, as_text, describe)}

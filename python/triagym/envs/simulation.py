@@ -35,3 +35,10 @@ class Simulation(Protocol):
 
     def set_parameter(self, key: str, sampler: Sampler) -> None:
         """From now on each new episode draws the figure `key` from `sampler`."""
+
+
+def check_actions(actions: np.ndarray, rows: int, space: spaces.Discrete) -> np.ndarray:
+    """As int64, and safe for compiled rules, which index without bounds checks."""
+    if actions.shape != (rows,) or actions.dtype.kind not in "iu" or actions.min() < 0 or actions.max() >= space.n:
+        raise ValueError(f"each episode needs one integer action from 0 to {space.n - 1}")
+    return np.ascontiguousarray(actions, dtype=np.int64)

@@ -40,3 +40,8 @@ def consecutive_seeds(first: int, count: int) -> np.ndarray:
 def held_out_seeds(seed: int, count: int) -> np.ndarray:
     """Seeds of episodes that no training run sees."""
     return consecutive_seeds(_HELD_OUT + (seed << 32), count)
+
+
+def tuning_seeds(seed: int, count: int) -> np.ndarray:
+    """Seeds of episodes for tuning rules on, which neither training nor scoring sees."""
+    return consecutive_seeds(_HELD_OUT // 2 + (seed << 32), count)

@@ -51,7 +51,7 @@ class Table:
     def require(self, names: Sequence[str]) -> str:
         if (heading := self.find(names)) is None:
             present = quote(", ".join(self.cells.columns))
-            raise InputError(f"{self.path}: no '{min(names, key=len)}' column among {present}. Add or rename one.")
+            raise InputError(f"{self.path}: no '{names[0]}' column among {present}. Add or rename one.")
         return heading
 
     def refuse(self, column: str, wrong: Iterable[bool], cause: str) -> None:

@@ -56,11 +56,9 @@ def train(
             env_id,
             *(word for item in kwargs.items() for word in ("--set", "{}={}".format(*item))),
         ],
-        behavior_name=behavior.name,
+        behavior=behavior,
         default_config=own_config if env_id.startswith("triagym/") else shipped_config("default"),
-        asked={"env_id": env_id, "env_kwargs": kwargs},
-        defaults={},
-        behavior=lambda _: behavior,
+        settings={"env_id": env_id, "env_kwargs": kwargs},
         writes=(SUMMARY, REPORT),
     )
     with training_run(task, options, on_progress) as run:

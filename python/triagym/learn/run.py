@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from triagym.bridge.behavior import Behavior
 from triagym.bridge.builds import EDITOR, check_unity_target
 from triagym.bridge.config import read_config, with_steps
 from triagym.bridge.curves import Curve, read_curves
+from triagym.bridge.training import Trained
 from triagym.console.options import ALGORITHMS, TRAINERS, Training
 from triagym.console.output import OnProgress, remark
 from triagym.files.errors import InputError, quote, suggest
@@ -22,19 +23,27 @@ from triagym.learn.trainers import RESULT, Job, train_job, train_to_files
 
 
 @dataclass(frozen=True)
+class OwnAlgorithm:
+    """One that a problem brings with it. Of the trainer YAML it needs nothing; it has its own number of `steps`."""
+
+    train: Callable[[Job, Path, OnProgress], Trained]
+    steps: int
+
+
+@dataclass(frozen=True)
 class Task:
     """What a command has to say about its problem."""
 
     words: Sequence[str]
     """The command, then its own arguments as the model's metadata should record them."""
-    behavior_name: str
+    behavior: Behavior
     default_config: Path
-    asked: Mapping[str, Any]
-    defaults: Mapping[str, Any]
-    """With `asked`, the problem's own settings; None in `asked` for an option that was not given."""
-    behavior: Callable[[Mapping[str, Any]], Behavior]
+    settings: Mapping[str, Any]
+    """What the policy is for. It goes into the model, and a resumed run must have the same."""
     writes: Collection[str]
+    labels: Mapping[str, Any] = field(default_factory=dict)
     inputs: Collection[Path] = ()
+    algorithms: Mapping[str, OwnAlgorithm] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -75,11 +84,11 @@ class Run:
 @contextmanager
 def training_run(task: Task, options: Training, on_progress: OnProgress) -> Iterator[Run]:
     """Yields the trained policies while the folder is still ours, for the caller to score and write up."""
-    _check(options)
+    _check(options, task)
     command, algorithms = " ".join(task.words[:2]), list(dict.fromkeys(options.algorithm or ()))
     asked: dict[str, Any] = {
-        **task.asked,
-        "config": options.config and read_config(Path(options.config), task.behavior_name),
+        **task.settings,
+        "config": options.config and read_config(Path(options.config), task.behavior.name),
         "seed": options.seed,
         "trainer": options.trainer,
         "algorithms": algorithms or None,
@@ -87,11 +96,11 @@ def training_run(task: Task, options: Training, on_progress: OnProgress) -> Iter
         "num_envs": options.num_envs,
     }
     defaults: dict[str, Any] = {
-        "config": read_config(task.default_config, task.behavior_name),
+        "config": read_config(task.default_config, task.behavior.name),
         "seed": 0,
         "trainer": "mlagents",
     }
-    defaults |= {"algorithms": ["ppo"], "masked": True, "num_envs": 1, "words": list(task.words), **task.defaults}
+    defaults |= {"algorithms": ["ppo"], "masked": True, "num_envs": 1, "words": list(task.words), **task.labels}
     defaults["config_name"] = options.config and Path(options.config).name
     growing = {"steps": options.steps, "seeds": options.seeds}
     # Running the same many-job command again does only what is missing, with no need of --resume.
@@ -128,18 +137,18 @@ def _is_many(seeds: int | None, algorithms: Collection[str]) -> bool:
     return (seeds or 1) > 1 or len(algorithms) > 1
 
 
-def _check(options: Training) -> None:
+def _check(options: Training, task: Task) -> None:
     algorithms = set(options.algorithm or ["ppo"])
     for option, given, known in (
         ("trainer", {options.trainer or "native"}, TRAINERS),
-        ("algorithm", algorithms, ALGORITHMS),
+        ("algorithm", algorithms, (*ALGORITHMS, *task.algorithms)),
     ):
         for wrong in given - set(known):
             raise InputError(f"--{option} {quote(wrong)}: no such {option}. {suggest(wrong, known)}")
-    if algorithms != {"ppo"}:
+    if algorithms & {"a2c", "dqn"}:
         require_extra("sb3", "stable_baselines3", "--algorithm a2c or dqn")
     if options.trainer and "ppo" not in algorithms:
-        raise InputError("--trainer: chooses who trains PPO, and a2c and dqn are Stable-Baselines3's. Leave it out.")
+        raise InputError("--trainer: chooses who trains PPO, and no other algorithm. Leave it out.")
     if (options.num_envs or 1) > 1 and (options.trainer == "native" or "ppo" not in algorithms):
         raise InputError("--num-envs: only ML-Agents runs several players. Leave it out.")
     check_unity_target(options.env, options.num_envs)
@@ -160,24 +169,27 @@ def _check_algorithms(algorithms: Collection[str], task: Task, config: Mapping[s
     for algorithm in {"a2c", "dqn"}.intersection(algorithms):
         from triagym.learn.sb3 import check_task
 
-        with closing(replace(task.behavior(task.defaults), agents=1).make_env()) as env:
+        with closing(replace(task.behavior, agents=1).make_env()) as env:
             check_task(algorithm, env, config)
 
 
 def _jobs(task: Task, settings: Mapping[str, Any], options: Training) -> dict[str, list[Job]]:
-    algorithms, behavior = settings["algorithms"], task.behavior(settings)
-    methods = {name: (name, name == "ppo" and settings["masked"]) for name in algorithms}
+    algorithms, behavior = settings["algorithms"], task.behavior
+    methods = {name: (name, name in task.algorithms or (name == "ppo" and settings["masked"])) for name in algorithms}
     if len(algorithms) == 1:
         methods = {"learned": methods[algorithms[0]]}
-    elif "ppo" in algorithms and settings["masked"] and behavior.masked:
+    elif "ppo" in algorithms and {"a2c", "dqn"} & set(algorithms) and settings["masked"] and behavior.masked:
         # The others take no masks, so PPO without one is their like-for-like peer.
         methods = {"ppo": methods["ppo"], "ppo-unmasked": ("ppo", False)} | methods
-    purpose = {key: settings[key] for key in task.asked}
+    own = task.algorithms
+    purpose = {key: settings[key] for key in task.settings}
     return {
         name: [
             Job(
                 replace(behavior, masked=masked),
-                with_steps(settings["config"], settings["steps"]),
+                with_steps(
+                    settings["config"], settings["steps"] or (own[algorithm].steps if algorithm in own else None)
+                ),
                 settings["trainer"],
                 algorithm,
                 seed,
@@ -185,6 +197,7 @@ def _jobs(task: Task, settings: Mapping[str, Any], options: Training) -> dict[st
                 options.env if options.env in (None, EDITOR) else Path(options.env or "").absolute(),
                 options.device or "cpu",
                 purpose | {"command": _command_line(settings, algorithm, masked, seed)},
+                own[algorithm].train if algorithm in own else None,
             )
             for seed in range(settings["seed"], settings["seed"] + (settings["seeds"] or 1))
         ]

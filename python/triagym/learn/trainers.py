@@ -1,6 +1,7 @@
 """One training job, by whichever trainer and algorithm, to a checked and labelled model."""
 
 import tempfile
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -31,11 +32,14 @@ class Job:
     env: str | Path | None
     device: str
     purpose: dict[str, Any]
+    own_algorithm: Callable[["Job", Path, OnProgress], Trained] | None = None
 
 
 def train_job(job: Job, folder: Path, on_progress: OnProgress = silent) -> Trained:
     shared: dict[str, Any] = {"seed": job.seed, "device": job.device, "on_progress": on_progress}
-    if job.algorithm == "ppo" and job.trainer == "mlagents":
+    if job.own_algorithm:
+        trained = job.own_algorithm(job, folder, on_progress)
+    elif job.algorithm == "ppo" and job.trainer == "mlagents":
         trained = train_with_mlagents(job.behavior, job.config, folder, num_envs=job.num_envs, env=job.env, **shared)
     else:
         with closing(_open_env(job)) as env:

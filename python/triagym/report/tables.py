@@ -1,11 +1,18 @@
 """A summary's figures as rows of text, headings first, for the terminal and the report alike."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from triagym.report.statistics import read_estimate
 
 Rows = list[list[str]]
+
+
+def _figures(result: Mapping[str, Any], measures: Iterable[str], spec: str) -> list[str]:
+    """A method that lacks a measure gets an empty cell."""
+    if "intervals" not in result:
+        return [f"{round(result[each], 2):g}" if each in result else "" for each in measures]
+    return [format(read_estimate(result, each), spec) if each in result else "" for each in measures]
 
 
 def results_rows(summary: Mapping[str, Any], shares: Mapping[str, str] | None = None) -> Rows:
@@ -14,20 +21,16 @@ def results_rows(summary: Mapping[str, Any], shares: Mapping[str, str] | None = 
     first = next(iter(results.values()))
     measures = list(first.get("intervals", first))
     shown = {key: heading for key, heading in (shares or {}).items() if first.get(key) is not None}
-    rows = [["policy", *measures, *shown.values()]]
-    for name, result in results.items():
-        figures = [
-            format(read_estimate(result, each), ".2f") if "intervals" in result else f"{result[each]:g}"
-            for each in measures
-        ]
-        rows.append([name, *figures, *(f"{result[key]:.1%}" for key in shown)])
-    return rows
+    rows = [
+        [name, *_figures(result, measures, ".2f"), *(f"{result[key]:.1%}" for key in shown)]
+        for name, result in results.items()
+    ]
+    return [["policy", *measures, *shown.values()], *rows]
 
 
 def difference_rows(summary: Mapping[str, Any]) -> Rows:
-    differences = summary.get("differences") or {}
-    rows = [
-        [name, *(format(read_estimate(difference, measure), "+.2f") for measure in difference["intervals"])]
-        for name, difference in differences.items()
-    ]
-    return [[f"minus {summary['reference']}", *next(iter(differences.values()))["intervals"]], *rows] if rows else []
+    if not summary.get("differences"):
+        return []
+    measures = list(summary["results"][summary["reference"]]["intervals"])
+    rows = [[name, *_figures(difference, measures, "+.2f")] for name, difference in summary["differences"].items()]
+    return [[f"minus {summary['reference']}", *measures], *rows]

@@ -1,1 +1,1 @@
-"""Mass-casualty triage, after Park and Cho (2023)."""
+"""Mass-casualty triage: the paper's model, and the field model that goes past it."""

@@ -1,11 +1,12 @@
 """`triagym triage ...`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from triagym.console.options import Force, Json, Out, Seed, Training, command_group, with_training_options
+from triagym.console.options import Cluster, Force, Json, Out, Seed, Training, command_group, with_training_options
 from triagym.console.output import progress_bars, remark, show
 
 app = command_group("Mass-casualty triage: who goes to which hospital.")
@@ -15,16 +16,21 @@ ScenarioName = Annotated[
     typer.Option(
         "--scenario",
         metavar="NAME|FILE",
-        help="paper (the default), paper-case, most-survivors, or a YAML file.",
+        help="A YAML file; paper (the default), paper-case or most-survivors; or field, rural, city or random-N.",
     ),
 ]
 Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change one figure, as in hospitals.A.blood=60. Repeatable."),
 ]
-Incidents = Annotated[int | None, typer.Option(help="How many to score on. Default: 10,000, or fewer large ones.")]
-NoMask = Annotated[bool, typer.Option("--no-mask", help="Teach by penalties alone, as the paper did.")]
-_POLICIES = "random, first-come, overflow, learned, optimum, or an ONNX file"
+Hospitals = Annotated[Path | None, typer.Option(metavar="FILE", help="Field model: your hospitals, as CSV or xlsx.")]
+Casualties = Annotated[Path | None, typer.Option(metavar="FILE", help="Field model: your list of vital signs.")]
+Incidents = Annotated[int | None, typer.Option(help="How many to score on. The default goes by the scenario's size.")]
+_POLICIES = (
+    "An ONNX file, or learned. For the paper's model also random, first-come, overflow and optimum; "
+    "for the field model start, salt, sacco, restart, tuned-order and bound."
+)
+Policies = Annotated[list[str] | None, typer.Option("--policy", help=f"{_POLICIES} Repeatable. Default: all.")]
 
 
 def _overrides(assignments: list[str] | None) -> dict[str, Any]:
@@ -33,17 +39,32 @@ def _overrides(assignments: list[str] | None) -> dict[str, Any]:
     return parse_overrides(assignments or ())
 
 
-def _or_built_in(scenario: str | None) -> str:
+def _say_if_built_in(scenario: str | None, *, name: str | None) -> None:
     if scenario == "":
         raise typer.BadParameter("it is empty. Give a name or a file.", param_hint="--scenario")
-    if scenario is None:
-        remark("Using the built-in scenario 'paper'. Give your own with --scenario FILE.")
-    return scenario or "paper"
+    if scenario is None and name:
+        remark(f"Using the built-in scenario '{name}'. Give your own with --scenario FILE.")
+
+
+def _scenario_options(
+    scenario: str | None,
+    assignments: list[str] | None,
+    hospitals: Path | None,
+    casualties: Path | None,
+    resume: bool = False,
+) -> dict[str, Any]:
+    _say_if_built_in(scenario, name=None if resume else "field" if hospitals or casualties else "paper")
+    return {
+        "scenario": scenario,
+        "overrides": _overrides(assignments),
+        "hospitals": hospitals,
+        "casualties": casualties,
+    }
 
 
 def _show(summary: dict[str, Any], as_json: bool) -> None:
     from triagym.report.tables import difference_rows, results_rows
-    from triagym.triage.comparison import SHARES
+    from triagym.triage.model import SHARES
 
     show(summary, as_json, results_rows(summary, SHARES), difference_rows(summary))
 
@@ -54,18 +75,17 @@ def train(
     options: Training,
     scenario: ScenarioName = None,
     assignments: Assignments = None,
+    hospitals: Hospitals = None,
+    casualties: Casualties = None,
     incidents: Incidents = None,
     as_json: Json = False,
 ) -> None:
-    """Train a policy, export it for Unity, and compare it with the rule and the optimum."""
+    """Train a policy, export it for Unity, and compare it with the rules and the best possible."""
     from triagym.triage.train import train
 
-    if scenario == "" or not options.resume:
-        _or_built_in(scenario)
+    what = _scenario_options(scenario, assignments, hospitals, casualties, options.resume)
     with progress_bars() as on_progress:
-        summary = train(
-            scenario, options, overrides=_overrides(assignments), incidents=incidents, on_progress=on_progress
-        )
+        summary = train(**what, options=options, incidents=incidents, on_progress=on_progress)
     _show(summary, as_json)
 
 
@@ -73,7 +93,9 @@ def train(
 def compare(
     scenario: ScenarioName = None,
     assignments: Assignments = None,
-    policy: Annotated[list[str] | None, typer.Option(help=f"{_POLICIES}. Repeatable. Default: all five.")] = None,
+    hospitals: Hospitals = None,
+    casualties: Casualties = None,
+    policies: Policies = None,
     incidents: Incidents = None,
     seed: Seed = 0,
     out: Out = None,
@@ -83,11 +105,11 @@ def compare(
     """Run policies on the same incidents, with intervals and paired differences."""
     from triagym.triage.compare import compare
 
+    what = _scenario_options(scenario, assignments, hospitals, casualties)
     with progress_bars() as on_progress:
         summary = compare(
-            _or_built_in(scenario),
-            policy or (),
-            overrides=_overrides(assignments),
+            **what,
+            policies=policies or (),
             incidents=incidents,
             seed=seed,
             out=out,
@@ -99,10 +121,13 @@ def compare(
 
 @app.command()
 def plan(
-    file: Annotated[Path | None, typer.Argument(help="CSV or xlsx, with the columns id, severity and blood.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="CSV or xlsx: id, severity and blood; or id, breaths, pulse, motor and walks.")
+    ] = None,
     scenario: ScenarioName = None,
     assignments: Assignments = None,
-    policy: Annotated[str, typer.Option(help=f"{_POLICIES}.")] = "optimum",
+    hospitals: Hospitals = None,
+    policy: Annotated[str | None, typer.Option(help=f"{_POLICIES} Default: the best.")] = None,
     seed: Seed = 0,
     out: Out = None,
     force: Force = False,
@@ -111,11 +136,54 @@ def plan(
     """Say where each casualty on a list should go, and why anyone is left."""
     from triagym.triage.plan import plan
 
+    _say_if_built_in(scenario, name=None)
     overrides = _overrides(assignments)
     _show(
-        plan(file, _or_built_in(scenario), policy=policy, overrides=overrides, seed=seed, out=out, force=force),
+        plan(file, scenario, policy=policy, overrides=overrides, hospitals=hospitals, seed=seed, out=out, force=force),
         as_json,
     )
+
+
+@app.command()
+def sweep(
+    scenario: ScenarioName = None,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUES", help="As in vehicles.ambulance.count=4,8,12 or =4:12:2. Once or twice."),
+    ] = None,
+    close: Annotated[list[str] | None, typer.Option(metavar="HOSPITAL", help="What if it closed? Repeatable.")] = None,
+    assignments: Assignments = None,
+    hospitals: Hospitals = None,
+    casualties: Casualties = None,
+    policies: Policies = None,
+    incidents: Incidents = None,
+    seed: Seed = 0,
+    cluster: Cluster = None,
+    out: Out = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """What if? Survivors under each policy as resources vary, and which added resource buys most."""
+    from triagym.triage.sweep import parse_ranges, sweep
+    from triagym.triage.sweep_report import addition_rows, sweep_rows
+
+    what = _scenario_options(scenario, assignments, hospitals, casualties)
+    what |= {
+        "vary": parse_ranges(vary or ()),
+        "close": close or (),
+    }
+    with progress_bars() as on_progress:
+        summary = sweep(
+            **what,
+            policies=policies or (),
+            incidents=incidents,
+            seed=seed,
+            cluster=cluster,
+            out=out,
+            force=force,
+            on_progress=on_progress,
+        )
+    show(summary, as_json, sweep_rows(summary), addition_rows(summary))
 
 
 @app.command()
@@ -147,17 +215,16 @@ def player(
     context: typer.Context,
     scenario: ScenarioName = None,
     assignments: Assignments = None,
-    no_mask: NoMask = False,
+    no_mask: Annotated[bool, typer.Option("--no-mask", help="Ignore the action mask.")] = False,
     agents: Annotated[int, typer.Option(min=1, max=4096, help="Incidents at once.")] = 64,
 ) -> None:
     """Stand in for a Unity build, for a trainer that waits on --mlagents-port (default 5004)."""
     from triagym.bridge.behavior import Behavior
     from triagym.bridge.player import run_as_build
-    from triagym.triage.behavior import triage_behavior
-    from triagym.triage.scenario import load_scenario
+    from triagym.triage.choosing import choose
 
     def describe() -> Behavior:
-        loaded = load_scenario(scenario or "paper", _overrides(assignments))
-        return triage_behavior(loaded, masked=not no_mask, agents=agents)
+        chosen = choose(scenario, _overrides(assignments))
+        return replace(chosen.model.behavior(chosen.scenario), masked=not no_mask, agents=agents)
 
     raise typer.Exit(run_as_build(describe, context.args))

@@ -4,32 +4,28 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from triagym.console.output import OnProgress, silent
 from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary, to_json, write_files
 from triagym.files.sheets import to_csv
 from triagym.learn.run import Run
-from triagym.triage.comparison import (
-    RECORDS,
-    Comparison,
-    Contender,
-    incident_count,
-    records_table,
-    run_comparison,
-    summarise_comparison,
-)
-from triagym.triage.learned import WrongScenarioError
-from triagym.triage.policies import NAMES, make_policy
-from triagym.triage.report import comparison_page
-from triagym.triage.scenario import ScenarioSource, load_scenario, scenario_files, scenario_label
+from triagym.report.statistics import Scores
+from triagym.triage.choosing import choose
+from triagym.triage.model import Model
+from triagym.triage.scenario import ScenarioSource
 
+RECORDS = "incidents.csv"
 OUTPUTS = (SUMMARY, REPORT, RECORDS)
 
 
 def compare(
-    scenario: ScenarioSource = "paper",
+    scenario: ScenarioSource | None = None,
     policies: Sequence[str | Path] = (),
     *,
     overrides: Mapping[str, Any] | None = None,
+    hospitals: Path | None = None,
+    casualties: Path | None = None,
     incidents: int | None = None,
     seed: int = 0,
     out: Path | None = None,
@@ -37,28 +33,31 @@ def compare(
     on_progress: OnProgress = silent,
 ) -> dict[str, Any]:
     """Scores `policies` (by default, every built-in one that fits), writes a run, and returns its summary."""
-    loaded = load_scenario(scenario, overrides)
-    count = incident_count(loaded, incidents)
-    chosen: dict[str, Contender] = {}
-    notes = []
-    for name in map(str, policies or NAMES):
-        try:
-            chosen[name] = None if name == "optimum" else [make_policy(name, loaded, seed)]
-        except WrongScenarioError as error:
-            if policies:
-                raise
-            notes.append(f"Left out {error}")
-    with claim_folder(out, "triage-compare", OUTPUTS, inputs=scenario_files(scenario), force=force) as folder:
-        comparison = run_comparison(loaded, chosen, count, seed, on_progress)
+    chosen = choose(scenario, overrides, hospitals, casualties)
+    model, count = chosen.model, chosen.model.incident_count(chosen.scenario, incidents)
+    with claim_folder(out, "triage-compare", OUTPUTS, inputs=chosen.files, force=force) as folder:
+        contenders, notes = model.contenders(policies, chosen.scenario, seed)
+        comparison = model.compare(chosen.scenario, contenders, count, seed, on_progress)
         comparison.notes.extend(notes)
-        settings = {"scenario_name": scenario_label(scenario, overrides), "scenario": loaded.as_data()}
-        return write_comparison(folder, "triage compare", comparison, None, seed=seed, settings=settings)
+        return write_comparison(
+            folder, "triage compare", model, comparison, None, seed=seed, settings=chosen.settings()
+        )
 
 
 def write_comparison(
-    folder: Path, command: str, comparison: Comparison, run: Run | None, **content: Any
+    folder: Path, command: str, model: Model, comparison: Any, run: Run | None, **content: Any
 ) -> dict[str, Any]:
-    summary = new_summary(command, folder, **content, **summarise_comparison(comparison))
-    page = comparison_page(summary, comparison, run)
-    write_files(folder, {RECORDS: to_csv(records_table(comparison)), REPORT: page, SUMMARY: to_json(summary)})
+    summary = new_summary(command, folder, **content, **model.summarise(comparison))
+    page = model.page(summary, comparison, run)
+    write_files(folder, {RECORDS: to_csv(_records_table(comparison.scores)), REPORT: page, SUMMARY: to_json(summary)})
     return summary
+
+
+def _records_table(scores: Scores) -> pd.DataFrame:
+    """A row for each policy and incident. `model` counts a policy's models, of which each seed gives one."""
+    frames = {
+        (name, model): pd.DataFrame({measure: values[model] for measure, values in measures.items()})
+        for name, measures in scores.items()
+        for model in range(len(measures["survivors"]))
+    }
+    return pd.concat(frames, names=["policy", "model", "incident"]).reset_index()

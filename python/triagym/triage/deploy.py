@@ -9,18 +9,12 @@ from triagym.bridge.models import read_model, read_purpose
 from triagym.bridge.scenes import asset_guid, with_behavior
 from triagym.files.errors import InputError
 from triagym.files.runs import POLICY, write_files
-from triagym.triage.behavior import NAME
-from triagym.triage.incidents import observation_size
-from triagym.triage.learned import ENV_ID, SHIPPED, LearnedPolicy
-from triagym.triage.scenario import (
-    MAX_CASUALTIES,
-    MAX_STOCK,
-    MAX_WEIGHT,
-    Scenario,
-    ScenarioSource,
-    load_scenario,
-    scenario_label,
-)
+from triagym.triage.field.env import ENV_ID as FIELD_ENV_ID
+from triagym.triage.paper.behavior import NAME
+from triagym.triage.paper.incidents import observation_size
+from triagym.triage.paper.learned import ENV_ID, SHIPPED, LearnedPolicy
+from triagym.triage.paper.scenario import MAX_CASUALTIES, MAX_WEIGHT, Scenario, load_scenario
+from triagym.triage.scenario import MAX_STOCK, ScenarioSource, scenario_label
 
 _MODEL = "Models/Triage.onnx"
 _SCENARIO = "Scenarios/Triage.json"
@@ -63,7 +57,8 @@ def deploy(
         raise InputError("nothing to deploy. Name a run's folder or an ONNX file, or give --scenario.")
     assets = _find_assets(project)
     model = assets / _MODEL if run is None else _find_model(run)
-    loaded = load_scenario(scenario or (run and _trained_on(model)) or "paper", overrides)
+    trained_on = run and _trained_on(model)
+    loaded = load_scenario(scenario or trained_on or "paper", overrides)
     policy = None
     try:
         policy = LearnedPolicy(model, loaded, "The project's model" if run is None else None)
@@ -109,4 +104,9 @@ def _find_model(run: str | Path) -> Path:
 
 def _trained_on(model: Path) -> Mapping[str, Any] | None:
     purpose = read_purpose(read_model(model), model)
+    if purpose.get("env") == FIELD_ENV_ID:
+        raise InputError(
+            f"{model}: is a field model, and the Unity scene hosts only the paper's: it has no vital signs, clock or "
+            "theatres. Deploy a run of the paper's model, or give this file to an agent of your own."
+        )
     return purpose.get("scenario") if purpose.get("env") == ENV_ID else None

@@ -1,27 +1,17 @@
-"""Turns what `--policy` says into a policy."""
+"""What `--policy` may name in either model, and whether a trained one fits."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from triagym.files.errors import InputError, quote, suggest
-from triagym.triage.baselines import Policy, first_come, random_policy
-from triagym.triage.learned import SHIPPED, LearnedPolicy
-from triagym.triage.scenario import Scenario
 
-RULES = ("random", "first-come", "overflow")
-NAMES = (*RULES, "learned", "optimum")
+SHIPPED_MODELS = Path(__file__).with_name("shipped")
 
 
-def model_path(name: str) -> Path | None:
-    """The ONNX file behind a policy, or None for a rule or the optimum."""
-    if name in NAMES:
-        return SHIPPED if name == "learned" else None
+def model_path(name: str, built_in: Collection[str], shipped: Path) -> Path | None:
+    """The ONNX file behind a policy, or None for a rule or the best possible."""
+    if name in built_in:
+        return shipped if name == "learned" else None
     if not (Path(name).suffix or Path(name).is_file()):
-        raise InputError(f"--policy {quote(name)}: no such policy or ONNX file. {suggest(name, NAMES)}")
+        raise InputError(f"--policy {quote(name)}: no such policy or ONNX file. {suggest(name, built_in)}")
     return Path(name)
-
-
-def make_policy(name: str, scenario: Scenario, seed: int) -> Policy:
-    """Any policy but `optimum`, which has to be solved for the incidents at hand."""
-    if path := model_path(name):
-        return LearnedPolicy(path, scenario, name)
-    return random_policy(seed) if name == "random" else first_come(scenario, overflow=name == "overflow")

@@ -1,24 +1,17 @@
-"""A scenario of the paper's model: hospitals, ambulances, kinds of casualty and the reward weights."""
+"""What the scenarios of both models share: where they are found, and their kinds of figure."""
 
-import json
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field
 
 from triagym.files.errors import InputError, quote, suggest
-from triagym.files.settings import Settings, apply_overrides, read_yaml, validate
+from triagym.files.settings import Settings
 
 EXAMPLES = Path(__file__).with_name("examples")
-MAX_CASUALTIES = 100_000
 MAX_HOSPITALS = 100
-MAX_KINDS = 50
 MAX_STOCK = 1_000_000  # far below where a float32 observation stops holding every integer
-MAX_WEIGHT = 100
-SCENARIO_ID = "scenario_id"  # the environment parameter that carries `Scenario.fingerprint()`
-RESOURCES = ("icu_beds", "ward_beds", "blood")
 
 
 def _read_share(value: Any) -> Any:
@@ -31,93 +24,9 @@ def _read_share(value: Any) -> Any:
         raise ValueError(f"{quote(value)} is not a share. Write it as 0.25, 1/4 or 25%.") from None
 
 
-def _three_decimals(weight: float) -> float:
-    # The optimum tells a tie from a near-tie on this grid.
-    if round(weight, 3) != weight:
-        raise ValueError(f"{weight} has more than three decimals. Round it.")
-    return weight
-
-
-def _lower_case(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
-
-
 Stock = Annotated[int, Field(ge=0, le=MAX_STOCK)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_read_share)]
-Weight = Annotated[float, Field(ge=0, le=MAX_WEIGHT), AfterValidator(_three_decimals)]
-
-
-class Hospital(Settings):
-    icu_beds: Stock
-    ward_beds: Stock
-    blood: Stock
-
-
-class Kind(Settings):
-    severity: Annotated[Literal["severe", "light"], BeforeValidator(_lower_case)]
-    blood: Stock
-    share: Share
-
-    @property
-    def is_severe(self) -> bool:
-        return self.severity == "severe"
-
-
-class Rewards(Settings):
-    severe: Weight = 1.0
-    light: Weight = 0.5
-
-
-class Scenario(Settings):
-    format_version: Literal[1] = 1
-    casualties: int = Field(ge=1, le=MAX_CASUALTIES)
-    severe_casualties: Stock | None = None
-    ambulances: Stock
-    hospitals: dict[str, Hospital] = Field(min_length=1, max_length=MAX_HOSPITALS)
-    kinds: dict[str, Kind] = Field(min_length=1, max_length=MAX_KINDS)
-    rewards: Rewards = Rewards()
-
-    @model_validator(mode="after")
-    def _check_the_mix(self) -> Self:
-        total = sum(kind.share for kind in self.kinds.values())
-        if abs(total - 1) > 0.0051:  # room for sixths written as 0.167
-            raise ValueError(f"kinds: the shares add up to {total:.4g}, not 1. Change them so that they do.")
-        if self.severe_casualties is None:
-            return self
-        if self.severe_casualties > self.casualties:
-            raise ValueError(f"severe_casualties: more than the {self.casualties} casualties. Lower it.")
-        drawn = {kind.severity for kind in self.kinds.values() if kind.share}
-        if drawn != {"severe", "light"}:
-            raise ValueError("severe_casualties: needs a share for a severe and for a light kind. Add one.")
-        return self
-
-    def figures(self) -> dict[str, float]:
-        """The figures that may differ from one incident to the next, under their `--set` keys."""
-        figures: dict[str, float] = {
-            "casualties": self.casualties,
-            "rewards.severe": self.rewards.severe,
-            "rewards.light": self.rewards.light,
-            "ambulances": self.ambulances,
-        }
-        for name, hospital in self.hospitals.items():
-            figures |= {f"hospitals.{name}.{each}": getattr(hospital, each) for each in RESOURCES}
-        return figures
-
-    def parameters(self) -> dict[str, float]:
-        """The figures that a trainer can send to Unity, whose keys have to be ASCII."""
-        return {key: figure for key, figure in self.figures().items() if key.isascii()}
-
-    def fingerprint(self) -> int:
-        """Stands for all that `parameters` leaves out, in the 24 bits that a float32 holds exactly."""
-        unsent = [figure for key, figure in self.figures().items() if not key.isascii()]
-        kinds = [[kind.severity, kind.blood, kind.share] for kind in self.kinds.values()]
-        return zlib.crc32(json.dumps([list(self.hospitals), kinds, self.severe_casualties, unsent]).encode()) % 2**24
-
-    def as_data(self) -> dict[str, Any]:
-        return self.model_dump(exclude_none=True)
-
-
-ScenarioSource = str | Path | Mapping[str, Any] | Scenario
+ScenarioSource = str | Path | Mapping[str, Any] | Settings
 
 
 def built_in_scenarios() -> list[str]:
@@ -141,21 +50,9 @@ def scenario_path(source: str | Path) -> Path:
 
 def scenario_files(source: ScenarioSource | None) -> list[Path]:
     """The file, if any, that a run on `source` must not write over."""
-    return [scenario_path(source)] if isinstance(source, str | Path) else []
+    return [Path(source)] if isinstance(source, str | Path) else []
 
 
 def scenario_label(source: ScenarioSource, overrides: Mapping[str, Any] | None) -> str:
     name = Path(source).name if isinstance(source, str | Path) else "custom"
     return ", ".join([name, *(f"{key}={value}" for key, value in (overrides or {}).items())])
-
-
-def load_scenario(source: ScenarioSource = "paper", overrides: Mapping[str, Any] | None = None) -> Scenario:
-    """A built-in name, a YAML file, a mapping or a `Scenario`, with dotted keys changed by `overrides`."""
-    if isinstance(source, str | Path):
-        data, name = read_yaml(scenario_path(source)), str(source)
-    else:
-        data, name = validate(Scenario, source, "scenario").as_data(), "scenario"
-    if overrides:
-        data.setdefault("rewards", {})
-        apply_overrides(data, overrides)
-    return validate(Scenario, data, f"{name} with --set" if overrides else name)

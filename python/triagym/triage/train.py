@@ -1,18 +1,20 @@
 """`triage train` as a function."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from triagym.bridge.config import shipped_config
 from triagym.console.options import Training
 from triagym.console.output import OnProgress, silent
+from triagym.files.errors import InputError
+from triagym.files.resuming import stored_settings
 from triagym.learn.run import Task, training_run
-from triagym.triage.behavior import NAME, triage_behavior
+from triagym.triage.choosing import choose
 from triagym.triage.compare import OUTPUTS, write_comparison
-from triagym.triage.comparison import Contender, incident_count, run_comparison
-from triagym.triage.learned import LearnedPolicy
-from triagym.triage.policies import make_policy
-from triagym.triage.scenario import ScenarioSource, load_scenario, scenario_files, scenario_label
+from triagym.triage.scenario import ScenarioSource, scenario_label
+
+_COMMAND = "triage train"
 
 
 def train(
@@ -20,6 +22,8 @@ def train(
     options: Training = Training(),
     *,
     overrides: Mapping[str, Any] | None = None,
+    hospitals: Path | None = None,
+    casualties: Path | None = None,
     incidents: int | None = None,
     on_progress: OnProgress = silent,
 ) -> dict[str, Any]:
@@ -27,26 +31,30 @@ def train(
 
     A setting left at None takes its default or, on resuming, the value that the run began with.
     """
-    loaded = load_scenario(scenario or "paper", overrides)
-    incident_count(loaded, incidents)
-    words = ["triage", "train", *(["--scenario", scenario_label(scenario, None)] if scenario else [])]
+    if options.resume and not (scenario or overrides or hospitals or casualties):
+        scenario = stored_settings(options.out, _COMMAND).get("scenario")
+    chosen = choose(scenario, overrides, hospitals, casualties)
+    model, loaded = chosen.model, chosen.scenario
+    count, behavior = model.incident_count(loaded, incidents), model.behavior(loaded)
+    if options.env and not behavior.unity_parameters:
+        raise InputError("--env: the Unity scene hosts only the paper's model. Leave it out to train the field model.")
+    files = {"--scenario": scenario, "--hospitals": hospitals, "--casualties": casualties}
+    words = [word for option, given in files.items() if given for word in (option, scenario_label(given, None))]
+    words += [word for key, value in (overrides or {}).items() for word in ("--set", f"{key}={value}")]
     task = Task(
-        words=words + [word for key, value in (overrides or {}).items() for word in ("--set", f"{key}={value}")],
-        behavior_name=NAME,
-        default_config=shipped_config("triage"),
-        asked={"scenario": loaded.as_data() if scenario or overrides else None},
-        defaults={"scenario": loaded.as_data(), "scenario_name": scenario_label(scenario or "paper", overrides)},
-        behavior=lambda settings: triage_behavior(load_scenario(settings["scenario"])),
+        words=[*_COMMAND.split(), *words],
+        behavior=behavior,
+        default_config=shipped_config(model.config),
+        settings={"scenario": loaded.as_data()},
+        labels={"scenario_name": chosen.name},
         writes=OUTPUTS,
-        inputs=scenario_files(scenario),
+        inputs=chosen.files,
+        algorithms=model.algorithms,
     )
     with training_run(task, options, on_progress) as run:
-        loaded, seed = load_scenario(run.settings["scenario"]), run.settings["seed"]
-        contenders: dict[str, Contender] = {
-            name: [make_policy(name, loaded, seed)] for name in ("first-come", "overflow")
-        }
+        seed = run.settings["seed"]
+        contenders, _ = model.contenders(model.rules, loaded, seed)
         for name, policies in run.policies.items():
-            contenders[name] = [LearnedPolicy(each.path, loaded, name) for each in policies]
-        count = incident_count(loaded, incidents)
-        comparison = run_comparison(loaded, contenders | {"optimum": None}, count, seed, on_progress)
-        return write_comparison(run.folder, "triage train", comparison, run, **run.facts())
+            contenders[name] = [model.trained_policy(each.path, loaded, name) for each in policies]
+        comparison = model.compare(loaded, contenders | {model.policies[-1]: None}, count, seed, on_progress)
+        return write_comparison(run.folder, _COMMAND, model, comparison, run, **run.facts())

@@ -4,18 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from triagym.bridge.agent_model import AgentModel
+from triagym.bridge.agent_model import AgentModel, WrongPurposeError
 from triagym.files.errors import InputError, quote
 from triagym.files.settings import validate
-from triagym.triage.incidents import observation_size
-from triagym.triage.scenario import Scenario
+from triagym.triage.paper.incidents import observation_size
+from triagym.triage.paper.scenario import Scenario
+from triagym.triage.policies import SHIPPED_MODELS
 
 ENV_ID = "triagym/Triage-v0"
-SHIPPED = Path(__file__).with_name("models") / "paper.onnx"
-
-
-class WrongScenarioError(InputError):
-    """The model is sound, but was made for something else."""
+SHIPPED = SHIPPED_MODELS / "paper.onnx"
 
 
 class LearnedPolicy:
@@ -31,24 +28,23 @@ class LearnedPolicy:
     def _check_fit(self) -> Scenario | None:
         model, scenario, trained_on = self.model, self._scenario, None
         remedy = "Train one with 'triagym triage train --scenario'."
-        if model.purpose.get("env", ENV_ID) != ENV_ID:
-            raise WrongScenarioError(f"{self.name}: made for {model.purpose['env']}, not {ENV_ID}. {remedy}")
+        model.require_env(ENV_ID, self.name)
         if "scenario" in model.purpose:
             trained_on = validate(Scenario, model.purpose["scenario"], f"{self.name}: metadata")
             if _shape(trained_on) != _shape(scenario):
-                raise WrongScenarioError(
+                raise WrongPurposeError(
                     f"{self.name}: made for {_shape(trained_on)}; this scenario has {_shape(scenario)}. {remedy}"
                 )
             for part in ("hospitals", "kinds"):
                 then, now = list(getattr(trained_on, part)), list(getattr(scenario, part))
                 if then != now and set(then) == set(now):
-                    raise WrongScenarioError(
+                    raise WrongPurposeError(
                         f"{self.name}: made for the same {part} in another order. "
                         f"List them as {quote(', '.join(then))}."
                     )
         needed = [(observation_size(scenario),)], (1 + len(scenario.hospitals),)
         if (model.sensor_shapes, model.branches) != needed or model.continuous:
-            raise WrongScenarioError(
+            raise WrongPurposeError(
                 f"{self.name}: takes {[int(np.prod(each)) for each in model.sensor_shapes]} observations and "
                 f"has {list(model.branches)} actions; this scenario has {list(needed[0][0])} and "
                 f"{list(needed[1])}. {remedy}"

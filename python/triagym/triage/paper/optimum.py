@@ -12,9 +12,9 @@ from scipy.optimize import LinearConstraint, milp
 
 from triagym.console.output import OnProgress, silent
 from triagym.files.errors import InputError
-from triagym.triage.baselines import Policy
-from triagym.triage.incidents import blood_needs, severities
-from triagym.triage.scenario import RESOURCES, Scenario
+from triagym.triage.paper.baselines import Policy
+from triagym.triage.paper.incidents import blood_needs, severities
+from triagym.triage.paper.scenario import RESOURCES, Scenario
 
 SECONDS_TO_PROVE = 120
 _TIE = 0.0005  # half the grid that the weights lie on

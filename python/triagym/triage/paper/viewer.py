@@ -1,10 +1,7 @@
 """One incident as text or as a picture."""
 
-import numpy as np
-
-from triagym.envs.picture import AMBER, GREY, RED, Gauge, as_picture, as_text
-from triagym.envs.single import Viewers
-from triagym.triage.incidents import Incidents, View
+from triagym.envs.picture import AMBER, GREY, RED, Gauge, viewers
+from triagym.triage.paper.incidents import Incidents, View
 
 
 def _describe(incidents: Incidents, row: int) -> tuple[list[str], list[Gauge]]:
@@ -27,12 +24,4 @@ def _describe(incidents: Incidents, row: int) -> tuple[list[str], list[Gauge]]:
     return [now, "Survivors: {survivors} ({severe} severe, {light} light)".format(**saved)], gauges
 
 
-def _picture(incidents: Incidents, row: int) -> np.ndarray:
-    return as_picture(*_describe(incidents, row))
-
-
-def _text(incidents: Incidents, row: int) -> str:
-    return as_text(*_describe(incidents, row))
-
-
-VIEWERS: Viewers = {"rgb_array": _picture, "ansi": _text}
+VIEWERS = viewers(_describe)

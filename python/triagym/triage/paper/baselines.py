@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from triagym.triage.incidents import View, severities
-from triagym.triage.scenario import Scenario
+from triagym.triage.paper.incidents import View, severities
+from triagym.triage.paper.scenario import Scenario
 
 Policy = Callable[[np.ndarray, np.ndarray], np.ndarray]
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triagym.triage.baselines import Policy
-from triagym.triage.incidents import Incidents
+from triagym.triage.paper.baselines import Policy
+from triagym.triage.paper.incidents import Incidents
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from gymnasium.vector import AutoresetMode
 
 from triagym.envs.single import SingleEnv
 from triagym.envs.vector import VectorEnv
-from triagym.triage.incidents import Incidents
-from triagym.triage.scenario import ScenarioSource, load_scenario
-from triagym.triage.viewer import VIEWERS
+from triagym.triage.paper.incidents import Incidents
+from triagym.triage.paper.scenario import load_scenario
+from triagym.triage.paper.viewer import VIEWERS
+from triagym.triage.scenario import ScenarioSource
 
 STATISTICS = {"survivors": "Triage/Survivors", "severe": "Triage/Severe", "light": "Triage/Light"}
 _METADATA = {"render_modes": list(VIEWERS), "render_fps": 4, "statistics": STATISTICS}

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from triagym.files.errors import InputError, suggest
 from triagym.files.tables import Table, plain, read_table
-from triagym.triage.scenario import MAX_CASUALTIES, MAX_KINDS, MAX_STOCK, Kind, Scenario
+from triagym.triage.ids import ID, read_ids
+from triagym.triage.paper.scenario import MAX_CASUALTIES, MAX_KINDS, Kind, Scenario
+from triagym.triage.scenario import MAX_STOCK
 
-ID = ("id", "casualty id", "patient id", "tag number", "casualty")
 _SEVERITY = ("severity",)
 _BLOOD = ("blood units", "blood needed", "units of blood", "blood need", "blood")  # "blood" may be the group
 _KIND = ("kind",)
+HEADINGS = (*ID, *_SEVERITY, *_BLOOD, *_KIND)
 
 
 @dataclass(frozen=True)
@@ -22,19 +24,9 @@ class CasualtyList:
     ids: list[str]
 
 
-def read_ids(table: Table) -> list[str]:
-    """Each casualty's id, or their row where there is none."""
-    column = table.find(ID)
-    if column is None:
-        return [f"row {row}" for row in table.cells.index]
-    ids = table.cells[column]
-    table.refuse(column, ids.duplicated() & (ids != ""), "is listed twice. Give each casualty their own id.")
-    return [given or f"row {row}" for row, given in ids.items()]
-
-
 def read_casualties(path: Path, scenario: Scenario) -> CasualtyList:
     """The list needs `severity` and `blood` columns, or a `kind` column that names the scenario's kinds."""
-    table = read_table(path, [*ID, *_SEVERITY, *_BLOOD, *_KIND], MAX_CASUALTIES)
+    table = read_table(path, HEADINGS, MAX_CASUALTIES)
     ids, kinds = read_ids(table), dict(scenario.kinds)
     is_described = not table.find(_KIND) or bool(table.find(_SEVERITY) and table.find(_BLOOD))
     names = _named_kinds(table, kinds, required=not is_described)

@@ -1,9 +1,9 @@
 """The triage agent as ML-Agents knows it."""
 
 from triagym.bridge.behavior import Behavior
-from triagym.triage.env import STATISTICS
-from triagym.triage.learned import ENV_ID
-from triagym.triage.scenario import SCENARIO_ID, Scenario
+from triagym.triage.paper.env import STATISTICS
+from triagym.triage.paper.learned import ENV_ID
+from triagym.triage.paper.scenario import SCENARIO_ID, Scenario
 
 NAME = "Triage"
 

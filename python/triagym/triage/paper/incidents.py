@@ -7,11 +7,12 @@ from typing import Any, Self
 import numpy as np
 from gymnasium import spaces
 
-from triagym.envs.simulation import Sampler
+from triagym.envs.simulation import Sampler, check_actions
 from triagym.envs.streams import consecutive_seeds, new_streams
 from triagym.files.errors import InputError, quote, suggest
-from triagym.triage import rules
-from triagym.triage.scenario import MAX_CASUALTIES, MAX_STOCK, MAX_WEIGHT, SCENARIO_ID, Scenario
+from triagym.triage.paper import rules
+from triagym.triage.paper.scenario import MAX_CASUALTIES, MAX_WEIGHT, SCENARIO_ID, Scenario
+from triagym.triage.scenario import MAX_STOCK
 
 
 @dataclass(frozen=True)
@@ -124,12 +125,8 @@ class Incidents:
         return np.array([numbers[name] for name in names])
 
     def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        # The compiled rules index without bounds checks.
-        is_whole = actions.shape == self.met.shape and actions.dtype.kind in "iu"
-        if not is_whole or actions.min() < 0 or actions.max() >= self.action_space.n:
-            raise ValueError(f"each incident needs one integer action from 0 to {self.action_space.n - 1}")
         rewards = rules.step(
-            np.ascontiguousarray(actions, dtype=np.int64),
+            check_actions(actions, len(self.met), self.action_space),
             *self._progress(),
             *self._kinds,
             self._weights,

@@ -1,4 +1,4 @@
-"""The triage reports."""
+"""The reports of the paper's model."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,15 +12,15 @@ from triagym.report.charts import Chart, interval_chart
 from triagym.report.page import render_page
 from triagym.report.statistics import read_estimate
 from triagym.report.tables import Rows, difference_rows, results_rows
-from triagym.triage.casualty_list import CasualtyList
-from triagym.triage.comparison import SHARES, Comparison
-from triagym.triage.env import STATISTICS
-from triagym.triage.policies import NAMES
-from triagym.triage.records import MAX_REPLAYED_CASUALTIES, Records
-from triagym.triage.rules import Outcome
-from triagym.triage.scenario import Scenario, load_scenario
+from triagym.triage.model import MAX_ROWS_SHOWN, SHARES
+from triagym.triage.paper.casualty_list import CasualtyList
+from triagym.triage.paper.comparison import Comparison
+from triagym.triage.paper.env import STATISTICS
+from triagym.triage.paper.policies import NAMES
+from triagym.triage.paper.records import MAX_REPLAYED_CASUALTIES, Records
+from triagym.triage.paper.rules import Outcome
+from triagym.triage.paper.scenario import Scenario, load_scenario
 
-_MAX_ROWS_SHOWN = 2000
 _CURVES = {"Reward": REWARD, "Survivors": STATISTICS["survivors"]}
 # Survivors that Park and Cho (2023) give for their rule and their PPO.
 _PUBLISHED = {
@@ -55,7 +55,7 @@ def plan_page(
     summary: Mapping[str, Any], listed: CasualtyList, decisions: pd.DataFrame, records: Mapping[str, Records]
 ) -> str:
     kinds = listed.scenario.kinds
-    shown = decisions.head(_MAX_ROWS_SHOWN).itertuples(index=False)
+    shown = decisions.head(MAX_ROWS_SHOWN).itertuples(index=False)
     rows = [
         [
             casualty,

@@ -5,24 +5,21 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from triagym.console.output import OnProgress
 from triagym.envs.streams import held_out_seeds
 from triagym.files.errors import InputError
 from triagym.report.statistics import paired_differences, read_estimate, summarise
-from triagym.triage import optimum
-from triagym.triage.baselines import Policy
-from triagym.triage.incidents import Incidents, View
-from triagym.triage.learned import LearnedPolicy
-from triagym.triage.policies import RULES
-from triagym.triage.records import Records, play
-from triagym.triage.scenario import Scenario
+from triagym.triage.paper import optimum
+from triagym.triage.paper.baselines import Policy
+from triagym.triage.paper.incidents import Incidents, View
+from triagym.triage.paper.learned import LearnedPolicy
+from triagym.triage.paper.policies import RULES
+from triagym.triage.paper.records import Records, play
+from triagym.triage.paper.scenario import Scenario
 
 MAX_INCIDENTS = 100_000
 MAX_DECISIONS = 100_000_000
-RECORDS = "incidents.csv"
-SHARES = {"share_of_optimum": "of best"}
 
 Contender = Sequence[Policy] | None
 """One policy, or one for each seed of a trained method. None stands for the optimum."""
@@ -34,6 +31,10 @@ class Comparison:
     records: dict[str, Records]
     fewest_survivors: np.ndarray | None
     notes: list[str]
+
+    @property
+    def scores(self) -> dict[str, dict[str, np.ndarray]]:
+        return {name: records.scores for name, records in self.records.items()}
 
 
 def incident_count(scenario: Scenario, asked: int | None) -> int:
@@ -80,7 +81,7 @@ def tie_notes(results: Mapping[str, Any]) -> list[str]:
 
 
 def summarise_comparison(comparison: Comparison) -> dict[str, Any]:
-    scores = {name: records.scores for name, records in comparison.records.items()}
+    scores = comparison.scores
     results = summarise(scores)
     reference = "first-come" if "first-come" in scores else next(iter(scores))
     if comparison.fewest_survivors is not None:
@@ -102,11 +103,10 @@ def summarise_comparison(comparison: Comparison) -> dict[str, Any]:
 def _answer(comparison: Comparison, results: Mapping[str, Any], reference: str) -> str:
     contenders = [name for name in results if name != "optimum"] or ["optimum"]
     winner = max(contenders, key=lambda name: results[name]["reward"])
-    scores = {name: records.scores for name, records in comparison.records.items()}
     rules = [name for name in contenders if name in RULES]
     if rules and winner not in rules:
         rule = max(rules, key=lambda name: results[name]["reward"])
-        if read_estimate(paired_differences(scores, rule)[winner], "reward").low <= 0:
+        if read_estimate(paired_differences(comparison.scores, rule)[winner], "reward").low <= 0:
             winner = rule  # no clear gain, so the simpler one stands
     result = results[winner]
     text = f"The {winner} policy saves {result['survivors']:.1f} "
@@ -121,13 +121,3 @@ def _answer(comparison: Comparison, results: Mapping[str, Any], reference: str) 
     if winner != "optimum" and "optimum" in results:
         text += f" The exact optimum saves up to {results['optimum']['survivors']:.1f}."
     return text
-
-
-def records_table(comparison: Comparison) -> pd.DataFrame:
-    """A row for each policy and incident. `model` counts a policy's models, of which each seed gives one."""
-    frames = {
-        (name, model): pd.DataFrame({measure: values[model] for measure, values in records.scores.items()})
-        for name, records in comparison.records.items()
-        for model in range(len(records.scores["reward"]))
-    }
-    return pd.concat(frames, names=["policy", "model", "incident"]).reset_index()

@@ -1,0 +1,1 @@
+"""Field triage: vital signs, time, theatres, and the protocols that responders use."""

@@ -1,0 +1,90 @@
+from collections import defaultdict
+from itertools import product
+
+import numpy as np
+import pytest
+
+from triagym.envs.streams import consecutive_seeds
+from triagym.triage.field.casualties import true_rpm_chances
+from triagym.triage.field.incidents import FieldIncidents
+from triagym.triage.field.loading import load_field_scenario
+from triagym.triage.field.protocols import Start, group_of, groups, rpm_score, salt_tag, start_tag
+
+
+@pytest.mark.parametrize(
+    ("breaths", "pulse", "motor", "walks", "rpm", "start", "salt"),
+    [
+        (16, 80, 4, True, 12, "green", "minimal"),
+        (16, 80, 4, False, 12, "yellow", "delayed"),
+        (32, 80, 4, True, 11, "green", "immediate"),  # START asks a walker nothing more
+        # breathing
+        (0, 80, 0, False, 4, "black", "dead"),
+        (1, 80, 4, False, 9, "yellow", "immediate"),
+        (9, 80, 4, False, 9, "yellow", "immediate"),
+        (10, 80, 4, False, 12, "yellow", "delayed"),
+        (24, 80, 4, False, 12, "yellow", "delayed"),
+        (25, 80, 4, False, 11, "yellow", "delayed"),
+        (30, 80, 4, False, 11, "yellow", "delayed"),
+        (31, 80, 4, False, 11, "red", "immediate"),
+        (35, 80, 4, False, 11, "red", "immediate"),
+        (36, 80, 4, False, 10, "red", "immediate"),
+        (100, 80, 4, False, 10, "red", "immediate"),
+        # pulse
+        (16, 0, 1, False, 5, "red", "immediate"),
+        (16, 1, 4, False, 9, "red", "immediate"),
+        (16, 40, 4, False, 9, "red", "immediate"),
+        (16, 41, 4, False, 10, "red", "immediate"),
+        (16, 60, 4, False, 10, "red", "immediate"),
+        (16, 61, 4, False, 12, "yellow", "delayed"),
+        (16, 120, 4, False, 12, "yellow", "delayed"),
+        (16, 121, 4, False, 11, "yellow", "delayed"),
+        (16, 300, 4, False, 11, "yellow", "delayed"),
+        # motor response, and SALT's line between immediate and expectant
+        (16, 80, 3, False, 11, "red", "immediate"),
+        (5, 50, 2, False, 5, "red", "immediate"),
+        (5, 50, 1, False, 4, "red", "expectant"),
+    ],
+)
+def test_hand_worked_cases_at_each_threshold(breaths, pulse, motor, walks, rpm, start, salt):
+    signs = breaths, pulse, motor, walks
+    assert (rpm_score(*signs[:3]), Start(start_tag(*signs)).name.lower(), salt_tag(*signs, 4).name.lower()) == (
+        rpm,
+        start,
+        salt,
+    )
+
+
+def test_a_group_tells_every_protocols_answer():
+    answers = defaultdict(set)
+    for signs in product(range(45), (0, 20, 50, 80, 130), range(5), [False]):
+        answers[group_of(*signs)].add((rpm_score(*signs[:3]), start_tag(*signs), salt_tag(*signs, 4)))
+    assert answers == {n: {(g.rpm, start_tag(*g.signs), salt_tag(*g.signs, 4))} for n, g in enumerate(groups()[:25])}
+
+
+@pytest.fixture(scope="module")
+def people():
+    return FieldIncidents.begun(load_field_scenario(), consecutive_seeds(0, 5000)).state.people.ravel()
+
+
+def test_casualties_follow_the_mix_and_the_errors(people):
+    mix = np.array([1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 10, 12, 13])
+    np.testing.assert_allclose(np.bincount(people["rpm"]) / len(people), mix / 70, atol=0.002)
+    best, worst = people[people["rpm"] == 12], people[people["rpm"] == 0]
+    assert (best["walks"].mean(), people["walks"].sum()) == (pytest.approx(0.7, abs=0.01), best["walks"].sum())
+    assert (best["motor"] == 3).mean() == pytest.approx(0.10, abs=0.005)
+    assert (best["pulse"] > 120).mean() == pytest.approx(0.10, abs=0.005)
+    assert (worst["breaths"] > 0).mean() == pytest.approx(0.05, abs=0.01)
+    # RPM 11 is one of three triples, evenly; one of them has motor code 3.
+    assert (people[people["rpm"] == 11]["motor"] == 4).mean() == pytest.approx(2 / 3 * 0.9 + 1 / 3 * 0.05, abs=0.01)
+
+
+def test_bayes_rule_agrees_with_the_draws(people):
+    counts = np.zeros((len(groups()), 13))
+    np.add.at(counts, (people["group"], people["rpm"]), 1)
+    common = counts.sum(axis=1) > 3000
+    assert common.sum() > 15
+    np.testing.assert_allclose(
+        true_rpm_chances(load_field_scenario())[common],
+        (counts / counts.sum(axis=1, keepdims=True).clip(1))[common],
+        atol=0.025,
+    )
