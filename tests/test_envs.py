@@ -15,7 +15,7 @@ import triagym  # noqa: F401
 pytestmark = pytest.mark.parametrize("env_id", [name for name in gym.registry if name.startswith("triagym/")])
 
 
-def rollout(env, seed, steps=130):
+def rollout(env, seed, steps=700):
     env.action_space.seed(0)
     return [env.reset(seed=seed), *(env.step(env.action_space.sample()) for _ in range(steps))]
 
@@ -36,7 +36,7 @@ def test_the_seed_fixes_every_later_episode(env_id):
 def test_the_batch_agrees_with_gymnasiums_vector_of_single_environments(env_id, mode):
     ours = rollout(gym.make_vec(env_id, 3, autoreset_mode=mode), 7)
     theirs = rollout(gym.make_vec(env_id, 3, "sync", {"autoreset_mode": mode}), 7)
-    assert any(step[2].any() for step in ours[1:])
+    assert any((step[2] | step[3]).any() for step in ours[1:])
     for (*arrays, info), (*expected, expected_info) in zip(ours, theirs, strict=True):
         np.testing.assert_equal(arrays, expected)
         if "final_obs" in info:

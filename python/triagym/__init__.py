@@ -20,3 +20,8 @@ register(
     entry_point="triagym.triage.field.env:FieldTriageEnv",
     vector_entry_point="triagym.triage.field.env:FieldTriageVectorEnv",
 )
+register(
+    "triagym/Waitlist-v0",
+    entry_point="triagym.waitlist.env:WaitlistEnv",
+    vector_entry_point="triagym.waitlist.env:WaitlistVectorEnv",
+)

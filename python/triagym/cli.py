@@ -12,9 +12,11 @@ from triagym.bridge import commands as bridge
 from triagym.files.errors import TriagymError
 from triagym.learn import commands as learn
 from triagym.triage import commands as triage
+from triagym.waitlist import commands as waitlist
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
 app.add_typer(triage.app, name="triage")
+app.add_typer(waitlist.app, name="waitlist")
 bridge.app.command()(learn.train)
 app.add_typer(bridge.app, name="bridge")
 

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import wraps
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -62,16 +63,20 @@ class Training:
     force: Force = False
 
 
-def with_training_options(without: Collection[str] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Gives a command the fields of `Training` as options, and hands them to it as its first argument."""
-    shared = [each for each in inspect.signature(Training).parameters.values() if each.name not in without]
+def with_options(*groups: type, without: Collection[str] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives a command the fields of these dataclasses as options, and hands them to it as its first arguments."""
+    shared = {
+        group: [each for each in inspect.signature(group).parameters.values() if each.name not in without]
+        for group in groups
+    }
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def run(**arguments: Any) -> None:
-            command(Training(**{each.name: arguments.pop(each.name) for each in shared}), **arguments)
+            filled = [group(**{each.name: arguments.pop(each.name) for each in shared[group]}) for group in groups]
+            command(*filled, **arguments)
 
-        parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared]
+        parameters = [*list(inspect.signature(command).parameters.values())[len(groups) :], *chain(*shared.values())]
         run.__annotations__ = {each.name: each.annotation for each in parameters}
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         return run

@@ -15,6 +15,8 @@ class Simulation(Protocol):
 
     observation_space: spaces.Box
     action_space: spaces.Discrete
+    is_time_limited: bool
+    """Whether episodes end by truncation, with a future that still has a value."""
 
     def seed(self, seeds: np.ndarray) -> None:
         """Gives each row its own random stream."""

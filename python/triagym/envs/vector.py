@@ -65,7 +65,8 @@ class VectorEnv(gym.vector.VectorEnv):
             info = {"final_obs": self.simulation.observe(), "final_info": info}
             info |= {"_final_obs": ended.copy(), "_final_info": ended.copy()}
             self.simulation.begin(rows)
-        return self.simulation.observe(), rewards, ended, np.zeros_like(ended), info | self._mask_info()
+        ends = (np.zeros_like(ended), ended) if self.simulation.is_time_limited else (ended, np.zeros_like(ended))
+        return self.simulation.observe(), rewards, *ends, info | self._mask_info()
 
     def _mask_info(self) -> dict[str, Any]:
         return {"action_mask": self.simulation.mask(), "_action_mask": np.ones(self.num_envs, dtype=bool)}

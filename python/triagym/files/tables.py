@@ -1,11 +1,14 @@
-"""The one reader of users' tables: CSV with any common separator, or xlsx."""
+"""The one reader of users' tables: CSV with any common separator, gzipped or not, or xlsx."""
 
 import csv
+import gzip
 import io
 import re
+import sys
 import unicodedata
 import warnings
 import zipfile
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -63,14 +66,14 @@ class Table:
             more = f" ({len(rows)} rows have this fault.)" if len(rows) > 1 else ""
             raise InputError(f"{self.path}, row {rows[0]}, column {quote(column)}: {shown} {cause}{more}")
 
-    def numbers(self, column: str) -> np.ndarray:
-        """The column as floats, with NaN for an empty cell. Decimal commas are understood."""
+    def numbers(self, column: str, *, strict: bool = True) -> np.ndarray:
+        """As floats, decimal commas too. NaN for an empty cell and, unless `strict`, for any that is no number."""
         text = self.cells[column]
         could_be_thousands = text.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}")
         if not (text.str.contains(",") & ~could_be_thousands).any():
             self.refuse(column, could_be_thousands, "may be a decimal or thousands. Drop the comma.")
         values = pd.to_numeric(text.str.replace(",", "."), errors="coerce").to_numpy(dtype=float)
-        self.refuse(column, ~np.isfinite(values) & (text != ""), "is not a number. Write digits only.")
+        self.refuse(column, ~np.isfinite(values) & (text != "") & strict, "is not a number. Write digits only.")
         return values
 
     def whole_numbers(self, column: str, low: int, high: int) -> np.ndarray:
@@ -80,16 +83,20 @@ class Table:
         return values.astype(np.int64)
 
 
-def read_table(path: Path, headings: Collection[str], max_rows: int) -> Table:
+def read_table(path: Path, headings: Collection[str], max_rows: int, hint: str | None = None) -> Table:
     """Reads the table whose header row holds most of `headings`; title rows above it are passed over."""
     data = read_bytes(path, MAX_MEGABYTES)
+    data = _gunzip(data, path) if data.startswith(b"\x1f\x8b") else data
     known = {plain(heading) for heading in headings}
+    no_header = InputError(
+        f"{path}: found no header row. Name the columns{hint or ', from: ' + ', '.join(sorted(known))}."
+    )
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path}: an old or password-protected workbook. Save it as xlsx or CSV.")
     if not data.startswith(b"PK\x03\x04"):
-        return Table(path, _frame(_text_rows(decode(data, path), known, path), path, max_rows))
+        return Table(path, _frame(_text_rows(decode(data, path).encode(), known, path, no_header), path, max_rows))
     try:
-        rows, notes = _sheet_rows(data, known, path)
+        rows, notes = _sheet_rows(data, known, path, no_header)
         return Table(path, _frame(rows, path, max_rows), notes)
     except InputError:
         raise
@@ -104,13 +111,20 @@ def _best_header(rows: Iterable[Row], known: set[str]) -> tuple[int, int]:
     return best, scores.index(best) if scores else 0
 
 
-def _no_header(path: Path, known: set[str]) -> InputError:
-    return InputError(f"{path}: found no header row. Name the columns, from: {', '.join(sorted(known))}.")
+def _gunzip(data: bytes, path: Path) -> bytes:
+    try:
+        unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_MEGABYTES * 2**20 + 1)
+    except (OSError, EOFError, zlib.error):
+        raise InputError(f"{path}: a damaged gzip file. Export it again.") from None
+    if len(unpacked) > MAX_MEGABYTES * 2**20:
+        raise InputError(f"{path}: unpacks to more than the limit of {MAX_MEGABYTES} MB. Use a smaller file.")
+    return unpacked
 
 
-def _text_rows(text: str, known: set[str], path: Path) -> Iterator[Row]:
+def _text_rows(utf8: bytes, known: set[str], path: Path, no_header: InputError) -> Iterator[Row]:
     def split(separator: str, strict: bool) -> Iterator[Row]:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
+        lines = io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline="")  # a StringIO takes four times the memory
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
         line = 1
         try:
             for cells in reader:
@@ -124,11 +138,13 @@ def _text_rows(text: str, known: set[str], path: Path) -> Iterator[Row]:
     separator = max(headers, key=lambda each: headers[each][0])
     score, above = headers[separator]
     if not score:
-        raise _no_header(path, known)
+        raise no_header
     return islice(split(separator, True), above, None)
 
 
-def _sheet_rows(data: bytes, known: set[str], path: Path) -> tuple[Iterator[Row], tuple[str, ...]]:
+def _sheet_rows(
+    data: bytes, known: set[str], path: Path, no_header: InputError
+) -> tuple[Iterator[Row], tuple[str, ...]]:
     if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > 5 * MAX_MEGABYTES * 2**20:
         raise InputError(f"{path}: unpacks to more than {5 * MAX_MEGABYTES} MB. Save it as CSV.")
     with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles, which we don't read
@@ -142,7 +158,7 @@ def _sheet_rows(data: bytes, known: set[str], path: Path) -> tuple[Iterator[Row]
     headers = {sheet.title: _best_header(rows(sheet.title), known) for sheet in book.worksheets}
     best = max((score for score, _ in headers.values()), default=0)
     if not best:
-        raise _no_header(path, known)
+        raise no_header
     titles = [title for title, (score, _) in headers.items() if score >= min(best, 2)]
     if len(titles) > 1:
         raise InputError(f"{path}: sheets {quote(titles[0])} and {quote(titles[1])} both fit. Keep one.")
@@ -153,7 +169,7 @@ def _sheet_rows(data: bytes, known: set[str], path: Path) -> tuple[Iterator[Row]
 def _frame(rows: Iterator[Row], path: Path, max_rows: int) -> pd.DataFrame:
     _, header = next(rows)
     numbers: list[int] = []
-    records = []
+    flat: list[str] = []
     for number, cells in rows:
         if not any(cells):
             continue
@@ -165,8 +181,10 @@ def _frame(rows: Iterator[Row], path: Path, max_rows: int) -> pd.DataFrame:
         if len(numbers) == max_rows:
             raise InputError(f"{path}: more than the limit of {max_rows:,} rows. Split it.")
         numbers.append(number)
-        records.append(cells[: len(header)] + [""] * (len(header) - len(cells)))
-    if not records:
+        flat += map(sys.intern, cells[: len(header)] + [""] * (len(header) - len(cells)))  # most cells repeat
+    if not flat:
         raise InputError(f"{path}: no rows under the header. Add some.")
-    frame = pd.DataFrame(records, index=numbers, columns=header, dtype=str)
+    frame = pd.DataFrame(
+        np.array(flat, dtype=object).reshape(-1, len(header)), index=numbers, columns=header, dtype=str
+    )
     return frame.loc[:, (frame.columns != "") | (frame != "").any().to_numpy()]

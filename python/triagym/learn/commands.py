@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from triagym.console.options import Json, Training, with_training_options
+from triagym.console.options import Json, Training, with_options
 from triagym.console.output import progress_bars, show
 
 
-@with_training_options(without=["env"])
+@with_options(Training, without=["env"])
 def train(
     options: Training,
     env_id: Annotated[

@@ -12,6 +12,7 @@ from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
@@ -99,7 +100,9 @@ def line_chart(
         if len(drawn) > 1:
             axes.legend(drawn, [short(name) for name in (*lines, *(levels or {}))])
         axes.set_xlabel(x_label)
-        if axes.get_xlim()[1] >= 10_000:
+        if isinstance(ticks := axes.xaxis.get_major_locator(), AutoDateLocator):
+            axes.xaxis.set_major_formatter(ConciseDateFormatter(ticks))
+        elif axes.get_xlim()[1] >= 10_000:
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid()
     return chart

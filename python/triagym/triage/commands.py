@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from triagym.console.options import Cluster, Force, Json, Out, Seed, Training, command_group, with_training_options
+from triagym.console.options import Cluster, Force, Json, Out, Seed, Training, command_group, with_options
 from triagym.console.output import progress_bars, remark, show
 
 app = command_group("Mass-casualty triage: who goes to which hospital.")
@@ -70,7 +70,7 @@ def _show(summary: dict[str, Any], as_json: bool) -> None:
 
 
 @app.command()
-@with_training_options()
+@with_options(Training)
 def train(
     options: Training,
     scenario: ScenarioName = None,

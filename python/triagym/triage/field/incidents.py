@@ -21,6 +21,8 @@ _LARGEST = 1e8  # above any count or number of minutes that a scenario's limits 
 class FieldIncidents:
     """With `slots` above the number of hospitals, observations and masks are padded with zeros to that many."""
 
+    is_time_limited = False
+
     def __init__(self, scenario: FieldScenario, count: int, slots: int | None = None) -> None:
         slots = max(slots or 0, len(scenario.hospitals))
         self.observation_space: spaces.Box = spaces.Box(0, _LARGEST, (observation_size(slots),))

@@ -56,6 +56,8 @@ def _cumulative_mixes(scenario: Scenario) -> np.ndarray:
 class Incidents:
     """The paper's model as a `Simulation`. `queues[place, row]` is the kind of casualty met there."""
 
+    is_time_limited = False
+
     def __init__(self, scenario: Scenario, count: int) -> None:
         kinds, width = len(scenario.kinds), observation_size(scenario)
         high = np.repeat([1, MAX_CASUALTIES, MAX_STOCK], [kinds, kinds, width - 2 * kinds])

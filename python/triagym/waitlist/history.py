@@ -1,0 +1,102 @@
+"""A waiting list as the methods see it. Days count from 0, and priorities from the most urgent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+NEVER = 2**30
+MAX_PRIORITIES = 50
+MAX_DAYS = 30 * 366
+MAX_REQUESTS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Priorities:
+    names: tuple[str, ...]
+    targets: tuple[int, ...] | None
+    """Days allowed from request to service. A forecast needs none."""
+
+    @property
+    def weights(self) -> np.ndarray:
+        """The paper's: 4, 3, 2, 1 for four priorities."""
+        return np.arange(len(self.names), 0, -1)
+
+
+@dataclass(frozen=True)
+class Requests:
+    """In the order of asking. Each entry stands for `count` requests that are alike; those before day 0 are backlog."""
+
+    priority: np.ndarray
+    requested: np.ndarray
+    withdrawn: np.ndarray
+    count: np.ndarray
+
+    def take(self, which: np.ndarray, origin: int = 0) -> Self:
+        """Those picked out, with days counted from `origin`."""
+        withdrawn = np.where(self.withdrawn[which] == NEVER, NEVER, self.withdrawn[which] - origin)
+        return type(self)(self.priority[which], self.requested[which] - origin, withdrawn, self.count[which])
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    @classmethod
+    def from_counts(cls, counts: np.ndarray, first_day: int = 0) -> Self:
+        """From [day, priority]."""
+        day, priority = np.nonzero(counts)
+        return cls(priority, day + first_day, np.full(len(day), NEVER), counts[day, priority])
+
+
+@dataclass(frozen=True)
+class Case:
+    """A stretch of days to simulate: those who wait at its start or ask during it, and each day's slots."""
+
+    requests: Requests
+    capacity: np.ndarray
+
+
+@dataclass(frozen=True)
+class History:
+    """All that a file says."""
+
+    source: Path | None
+    """None for the built-in example."""
+    first_day: np.datetime64
+    days: int
+    priorities: Priorities
+    requests: Requests
+    served_on: np.ndarray | None = None
+    """For each entry of `requests`, if the file is a log with dates of service."""
+    served: np.ndarray | None = None
+    """How many on each day."""
+    holidays: np.ndarray | None = None
+    rows: pd.DataFrame | None = None
+    """Of a log: the user's own row for each entry of `requests`."""
+    rejected: pd.DataFrame | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def dates(self, first: int, count: int) -> np.ndarray:
+        return self.first_day + np.arange(first, first + count)
+
+    def arrivals(self) -> np.ndarray:
+        """[day, priority]."""
+        requests, counts = self.requests, np.zeros((self.days, len(self.priorities.names)), dtype=int)
+        inside = requests.requested >= 0
+        np.add.at(counts, (requests.requested[inside], requests.priority[inside]), requests.count[inside])
+        return counts
+
+    def still_waiting(self, day: int) -> np.ndarray:
+        """Which entries of a log were on the list as `day` began."""
+        ended = (
+            self.requests.withdrawn if self.served_on is None else np.minimum(self.requests.withdrawn, self.served_on)
+        )
+        return (self.requests.requested < day) & (ended >= day)
+
+
+def weekdays(dates: np.ndarray) -> np.ndarray:
+    """0 for Monday."""
+    return (dates.astype(int) + 3) % 7
