@@ -194,3 +194,9 @@ def test_a_weekday_that_never_has_a_row_has_no_requests(read):
 def test_a_remark_never_becomes_a_priority(read):
     history = read(sixty_days() + "x,2025-02-01,1 - ward 4 bed 4857773,,\n", targets=None)
     assert history.priorities.names == ("Routine",)
+
+
+def test_thousands_are_read_or_refused_but_never_taken_for_units(read):
+    assert read("date;count\n2025-01-01;1 200\n2025-01-02;990\n", targets=None).arrivals().sum() == 2190
+    with pytest.raises(InputError, match=r"row 2.*may be a decimal or thousands"):
+        read("date;count\n2025-01-01;1.000\n2025-01-02;990\n", targets=None)

@@ -47,7 +47,7 @@ def read_dates(table: Table, columns: Sequence[str], order: str | None) -> tuple
 def holds_dates(table: Table, column: str) -> bool:
     """Whether most of its first spellings are dates. Bare numbers count only under a heading for dates."""
     texts = [_TIME.sub("", text) for text in table.cells[column].unique()[:200] if plain(text) not in _BLANKS]
-    numbers_count = re.search(r"date|ed\b|seen", plain(column))
+    numbers_count = re.search(r"date|ed\b|seen|withdraw|cancel|remov|request|referral", plain(column))
     dates = [
         text for text in texts if (numbers_count or not text.isdigit()) and (_parse(text, True) or _parse(text, False))
     ]

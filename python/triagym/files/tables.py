@@ -68,7 +68,11 @@ class Table:
 
     def numbers(self, column: str, *, strict: bool = True) -> np.ndarray:
         """As floats, decimal commas too. NaN for an empty cell and, unless `strict`, for any that is no number."""
-        text = self.cells[column]
+        text = self.cells[column].str.replace("([0-9])[ \xa0\u202f]([0-9]{3})", r"\1\2", regex=True)
+        if text.str.fullmatch(r"\d+").any():
+            self.refuse(
+                column, text.str.fullmatch(r"[1-9]\d{0,2}\.000"), "may be a decimal or thousands. Drop the point."
+            )
         could_be_thousands = text.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}")
         if not (text.str.contains(",") & ~could_be_thousands).any():
             self.refuse(column, could_be_thousands, "may be a decimal or thousands. Drop the comma.")

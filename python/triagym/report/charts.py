@@ -76,7 +76,7 @@ def interval_chart(title: str, estimates: Mapping[str, Estimate]) -> Chart:
         axes.bar_label(bars, fmt="%.2f", padding=4)
         axes.set_yticks(range(len(values)), [short(name) for name in estimates])
         axes.invert_yaxis()
-        axes.margins(x=0.16)
+        axes.margins(x=0.32 if any(each.mean < 0 for each in values) else 0.16)
     return chart
 
 

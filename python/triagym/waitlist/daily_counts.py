@@ -44,7 +44,8 @@ def read_counts(table: Table, reading: Reading, notes: list[str]) -> History:
     def counted(column: str) -> np.ndarray:
         values = table.numbers(column, strict=False)
         sieve.reject(
-            ~((values >= 0) & (values <= MAX_REQUESTS) & (values % 1 == 0)), "a count is not a whole number from 0 up"
+            ~((values >= 0) & (values <= MAX_REQUESTS) & (values == values.round())),
+            "a count is not a whole number from 0 up",
         )
         return np.nan_to_num(values.clip(0, MAX_REQUESTS)).astype(int)
 

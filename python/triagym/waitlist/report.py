@@ -66,7 +66,8 @@ def forecast_sections(
         ),
     ]
     tests = ", ".join(
-        f"{kind} {'untestable' if p is None else f'p = {p:.2g}'}" for kind, p in summary["distribution_tests"].items()
+        f"{kind} {'untestable' if p is None else 'p < 0.001' if p < 0.001 else f'p = {p:.2g}'}"
+        for kind, p in summary["distribution_tests"].items()
     )
     return {"title": name.title(), "rows": forecast_rows(summary), "charts": charts, "tests": tests, "summary": summary}
 

@@ -59,6 +59,9 @@ def read_hospitals(path: Path) -> dict[str, dict[str, Any]]:
     names = table.cells[column := table.require(_NAME)]
     table.refuse(column, names == "", "is no name. Give the hospital one.")
     table.refuse(column, names.str.casefold().duplicated(), "is listed twice. Keep one row for each hospital.")
+    table.refuse(
+        column, names.map(plain).isin(["total", "totals", "sum", "grand total"]), "is no hospital. Delete the row."
+    )
     figures = {
         "minutes": _minutes(table, table.require(_TRAVEL)),
         "theatres": table.whole_numbers(table.require(_THEATRES), 0, MAX_THEATRES),
