@@ -82,9 +82,9 @@ def test_stable_baselines_learns_and_resumes(triagym, toy_envs, small_config, al
         "run",
     )
     triagym(*common, "--steps", 8000)
-    # Too few further steps to learn it afresh.
+    # One more rollout, of 800 steps for A2C, is too few to learn it afresh.
     summary = json.loads(triagym(*common, "--resume", "--steps", 8100, "--json").out)
-    assert (summary["results"]["learned"]["return"], 8100 <= summary["training"]["steps"] < 8300) == (1, True)
+    assert (summary["results"]["learned"]["return"], 8100 <= summary["training"]["steps"] <= 8800) == (1, True)
 
 
 @pytest.fixture
@@ -126,6 +126,7 @@ def test_a_cluster_gives_the_same_results_and_outlives_a_node(tmp_path, cluster)
             assert driver.poll() is None
             time.sleep(0.1)
         kill_second_node()
+        time.sleep(5)  # its worker outlives it for a moment, and could still hand in a result
         (tmp_path / "go").touch()
         assert json.loads(driver.communicate(timeout=120)[0]) == {"0": 0, "1": 1, "2": 4}
     finally:

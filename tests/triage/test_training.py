@@ -42,7 +42,7 @@ def test_two_runs_at_once_from_an_awkward_path(tmp_path):
     assert list(unmasked["results"]) == ["first-come", "overflow", "learned", "optimum"]
     models = [AgentModel(home / summary["policy"]) for summary in (unmasked, curriculum)]
     assert [model.purpose["masked"] for model in models] == [False, True]
-    assert models[0].purpose["command"] == "triagym triage train --no-mask --steps 10000"
+    assert models[0].purpose["command"] == "triagym triage train --seed 0 --steps 10000 --no-mask"
 
     without, within = (read_curves(model.path.parent / "training/Triage") for model in models)
     # A policy that knows nothing is penalised often, unless the mask spares it.
@@ -93,8 +93,8 @@ def test_the_players_error_reaches_the_user(tmp_path, triagym):
     assert "Traceback" not in ran.err
 
 
-def short_config(tmp_path):
-    text = (ROOT / "trainer_config/triage.yaml").read_text().replace("max_steps: 500000", "max_steps: 10000")
+def short_config(tmp_path, steps=10_000):
+    text = (ROOT / "trainer_config/triage.yaml").read_text().replace("max_steps: 500000", f"max_steps: {steps}")
     (tmp_path / "short.yaml").write_text(text)
     return ["short.yaml", "--run-id=short"]
 
@@ -117,7 +117,9 @@ def test_bridge_learn_with_the_launcher_under_an_awkward_path(tmp_path, full_sui
 @posix_only
 def test_the_truly_stock_trainer(tmp_path, need, triagym):
     stock = need(os.environ.get("TRIAGYM_STOCK_TRAINER"), "set TRIAGYM_STOCK_TRAINER to a stock mlagents-learn")
-    subprocess.run([stock, *short_config(tmp_path), f"--env={ROOT}/builds/triage"], cwd=tmp_path, check=True)
+    subprocess.run(
+        [stock, *short_config(tmp_path, 50_000), "--seed=0", f"--env={ROOT}/builds/triage"], cwd=tmp_path, check=True
+    )
     model = "results/short/Triage.onnx"
     assert triagym("bridge", "check", model).code == 0
     assert "Triage/Survivors" in read_curves(tmp_path / "results/short/Triage")
