@@ -66,3 +66,15 @@ def full_suite(need):
 def toy_envs(monkeypatch):
     """Lets child processes import tests/toy_envs.py."""
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"), prepend=os.pathsep)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Finds a file or folder of the real data, which lies beside the checkout and is never committed."""
+
+    def find(name):
+        if not (path := ROOT.parent / "shared/data" / name).exists():
+            pytest.skip(f"the real data is not at {path}")
+        return path
+
+    return find

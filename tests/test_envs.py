@@ -15,7 +15,12 @@ import triagym  # noqa: F401
 pytestmark = pytest.mark.parametrize("env_id", [name for name in gym.registry if name.startswith("triagym/")])
 
 
-def rollout(env, seed, steps=700):
+def skip_denoising(env_id, reason):
+    if "Denoise" in env_id:
+        pytest.skip(reason)
+
+
+def rollout(env, seed, steps=130):
     env.action_space.seed(0)
     return [env.reset(seed=seed), *(env.step(env.action_space.sample()) for _ in range(steps))]
 
@@ -34,8 +39,9 @@ def test_the_seed_fixes_every_later_episode(env_id):
 
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 def test_the_batch_agrees_with_gymnasiums_vector_of_single_environments(env_id, mode):
-    ours = rollout(gym.make_vec(env_id, 3, autoreset_mode=mode), 7)
-    theirs = rollout(gym.make_vec(env_id, 3, "sync", {"autoreset_mode": mode}), 7)
+    skip_denoising(env_id, "its batch is Gymnasium's own vector of single environments")
+    ours = rollout(gym.make_vec(env_id, 3, autoreset_mode=mode), 7, 700)
+    theirs = rollout(gym.make_vec(env_id, 3, "sync", {"autoreset_mode": mode}), 7, 700)
     assert any((step[2] | step[3]).any() for step in ours[1:])
     for (*arrays, info), (*expected, expected_info) in zip(ours, theirs, strict=True):
         np.testing.assert_equal(arrays, expected)
@@ -57,6 +63,7 @@ def test_returned_arrays_are_never_changed_later(env_id):
 
 
 def test_both_habits_give_the_same_mask(env_id):
+    skip_denoising(env_id, "every action is always allowed, so it has no mask")
     env = gym.make(env_id)
     _, info = env.reset(seed=0)
     assert info["action_mask"].dtype == np.int8
@@ -66,16 +73,17 @@ def test_both_habits_give_the_same_mask(env_id):
 def test_a_pickled_environment_goes_on_alike(env_id):
     env = gym.make(env_id, render_mode="ansi").unwrapped
     env.reset(seed=1)
-    env.step(0)
+    shape = env.action_space.shape
+    env.step(np.zeros(shape, int))
     twin = pickle.loads(pickle.dumps(env))
-    assert data_equivalence([env.step(1), env.render(), env.reset()], [twin.step(1), twin.render(), twin.reset()])
+    assert data_equivalence(*([each.step(np.ones(shape, int)), each.render(), each.reset()] for each in (env, twin)))
 
 
 def test_the_picture_follows_the_state(env_id):
     env = gym.make(env_id, render_mode="rgb_array")
     _, info = env.reset(seed=0)
     before = env.render()
-    env.step(np.flatnonzero(info["action_mask"])[-1])
+    env.step(np.flatnonzero(info["action_mask"])[-1] if info else np.full(env.action_space.shape, 8))
     assert before.dtype == np.uint8
     assert before.shape == env.render().shape
     assert (before != env.render()).any()

@@ -25,3 +25,13 @@ register(
     entry_point="triagym.waitlist.env:WaitlistEnv",
     vector_entry_point="triagym.waitlist.env:WaitlistVectorEnv",
 )
+register(
+    "triagym/Denoise-v0",
+    entry_point="triagym.denoise.env:DenoiseEnv",
+    vector_entry_point="triagym.denoise.env:pixel_vector",
+)
+register(
+    "triagym/DenoiseTiles-v0",
+    entry_point="triagym.denoise.env:DenoiseTilesEnv",
+    vector_entry_point="triagym.denoise.env:tile_vector",
+)

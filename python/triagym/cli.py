@@ -9,6 +9,7 @@ import typer
 
 import triagym
 from triagym.bridge import commands as bridge
+from triagym.denoise import commands as denoise
 from triagym.files.errors import TriagymError
 from triagym.learn import commands as learn
 from triagym.triage import commands as triage
@@ -17,6 +18,7 @@ from triagym.waitlist import commands as waitlist
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
 app.add_typer(triage.app, name="triage")
 app.add_typer(waitlist.app, name="waitlist")
+app.add_typer(denoise.app, name="denoise")
 bridge.app.command()(learn.train)
 app.add_typer(bridge.app, name="bridge")
 

@@ -6,7 +6,6 @@ import onnxruntime
 import pandas as pd
 import pytest
 
-from checkout import ROOT
 from triagym.console.output import silent
 from triagym.waitlist import comparison, genetic, lstm
 from triagym.waitlist.baselines import fixed_rules
@@ -20,19 +19,12 @@ from triagym.waitlist.options import Reading
 from triagym.waitlist.queues import pack
 from triagym.waitlist.reading import read_history
 
-DATA = ROOT.parent / "shared/data/waitlist"
 TARGETS = "--targets", "Urgent=2,Routine=14"
 
 
 def as_json(ran):
     assert ran.code == 0, ran.err
     return json.loads(ran.out)
-
-
-def real_file(name):
-    if not (DATA / name).exists():
-        pytest.skip(f"the real data is not at {DATA / name}")
-    return DATA / name
 
 
 def write_counts(path, days=180, last_days_times=1):
@@ -149,8 +141,8 @@ def test_the_lstm_learns_a_week_and_its_onnx_file_agrees():
     assert counts[:, -1] == pytest.approx([ahead[0]] * 2, abs=1e-3)
 
 
-def test_son_espases_is_forecast_a_year_ahead_without_seeing_it(triagym, tmp_path):
-    path = real_file("son_espases_ed/daily_by_acuity.csv")
+def test_son_espases_is_forecast_a_year_ahead_without_seeing_it(triagym, real_data):
+    path = real_data("waitlist/son_espases_ed/daily_by_acuity.csv")
     summary = as_json(triagym("waitlist", "forecast", path, "--json"))
     assert (summary["horizon"], summary["data"]["last_day"]) == (365, "2020-02-29")
     assert summary["results"]["seasonal-naive"]["mae"] == pytest.approx(27.9, abs=0.05)
@@ -164,9 +156,9 @@ def test_no_forecast_sees_the_days_that_it_is_tested_on(triagym, tmp_path):
     assert all(each["mae"] > 85 and each["backtest_mae"] < 7 for each in summary["results"].values())
 
 
-def test_a_real_request_log_is_read_whole():
+def test_a_real_request_log_is_read_whole(real_data):
     reading = Reading("1=1,2=2,3=5,4=10", requested="opened_at", served="closed_at")
-    history = read_history(real_file("it_incidents/incidents_one_row_each.csv"), reading, for_today=True)
+    history = read_history(real_data("waitlist/it_incidents/incidents_one_row_each.csv"), reading, for_today=True)
     assert np.bincount(history.requests.priority).tolist() == [270, 408, 23_466, 774]
     assert str(history.first_day) == "2016-02-29"
 

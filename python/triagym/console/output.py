@@ -70,6 +70,8 @@ def show(summary: Mapping[str, Any], as_json: bool, *tables: Sequence[Sequence[s
         for row in rows[1:]:
             table.add_row(*row)
         console.print(table)
-    written = [f"{key.title()}: {summary[key]}" for key in ("policy", "plan", "booking", "report") if key in summary]
+    written = [
+        f"{key.title()}: {summary[key]}" for key in ("policy", "plan", "booking", "images", "report") if key in summary
+    ]
     for line in (summary["answer"], *summary["notes"], *written):
         console.print(line, soft_wrap=True)

@@ -50,7 +50,7 @@ def claim_folder(
         for target in (folder / name for name in writes if (folder / name).exists()):
             if any(Path(each).resolve().is_relative_to(target.resolve()) for each in inputs):
                 raise InputError(f"{target}: is an input and would be replaced. Give --out another folder.")
-            if _earlier_label(folder) != label:
+            if earlier_label(folder) != label:
                 raise InputError(f"{target}: exists, and no {label} run wrote it. Give --out another folder.")
             if not force:
                 raise InputError(f"{target}: exists already. Give --out another folder, or add --force.")
@@ -63,7 +63,7 @@ def claim_folder(
                 folder.rmdir()  # only succeeds where nothing was written
 
 
-def _earlier_label(folder: Path) -> str | None:
+def earlier_label(folder: Path) -> str | None:
     """Which command wrote the run in `folder`, as in "triage-train"."""
     for path in (folder / SETTINGS, folder / SUMMARY):
         with suppress(InputError):

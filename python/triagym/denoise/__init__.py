@@ -1,0 +1,1 @@
+"""CT denoising with an agent for each pixel."""

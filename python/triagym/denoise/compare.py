@@ -1,0 +1,49 @@
+"""`denoise compare` as a function."""
+
+from pathlib import Path
+from typing import Any
+
+from triagym.console.output import OnProgress, silent
+from triagym.denoise.agent import CNN, Denoiser, model_file
+from triagym.denoise.comparison import compare_denoisers
+from triagym.denoise.noise import check_noise
+from triagym.denoise.report import page
+from triagym.denoise.scans import read_sample
+from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary, to_json, write_files
+from triagym.files.sheets import to_csv
+
+RECORDS = "slices.csv"
+MOST_SLICES, _MIN_SIDE = 64, 16
+
+
+def compare(
+    folder: Path | None = None,
+    *,
+    sigma: float = 25,
+    noise: str = "gaussian",
+    model: Path | None = None,
+    seed: int = 0,
+    out: Path | None = None,
+    force: bool = False,
+    on_progress: OnProgress = silent,
+) -> dict[str, Any]:
+    """Scores the denoisers on the slices in `folder`, which count as clean. Writes a run and returns its summary."""
+    check_noise(noise, sigma)
+    learned, sample = Denoiser(path := model_file(model)), read_sample(folder, MOST_SLICES, _MIN_SIDE)
+    others = {"cnn": Denoiser(cnn).estimate} if (cnn := path.with_name(CNN)).exists() else {}
+    with claim_folder(out, "denoise-compare", (RECORDS, REPORT, SUMMARY), force=force) as run:
+        made = compare_denoisers(sample.slices, noise, sigma, seed, learned, others, on_progress)
+        settings = {"noise": noise, "sigma": sigma, "model": learned.purpose}
+        summary = new_summary(
+            "denoise compare",
+            run,
+            seed=seed,
+            settings=settings,
+            **made.summary,
+            notes=sample.notes + [f"There is no {CNN} beside the model, so cnn is left out."] * (not others),
+            skipped=sample.skipped,
+        )
+        write_files(
+            run, {RECORDS: to_csv(made.records), REPORT: page(summary, made.picture), SUMMARY: to_json(summary)}
+        )
+    return summary

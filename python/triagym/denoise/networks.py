@@ -1,0 +1,103 @@
+"""The two policies. Each gives, at each step, every pixel's logits and value, and what it remembers for the next."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from triagym.denoise.actions import ACTIONS
+from triagym.denoise.window import LEVELS
+
+PAPER_WIDTH = 64
+
+
+class _Block(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first, self.second = (nn.Conv2d(width, width, 3, padding=1, bias=False) for _ in range(2))
+        nn.init.kaiming_normal_(self.first.weight)
+        nn.init.zeros_(self.second.weight)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features + self.second(self.first(features).relu())
+
+
+class Estimator(nn.Module):
+    """A small residual U-Net that estimates the clean image.
+
+    It has no biases (Mohan et al. 2020), and its first filters add up to zero. So scaling or shifting its input does
+    the same to its output: it needs no noise level, and treats bone and metal as it does soft tissue.
+    """
+
+    def __init__(self, width: int = 32) -> None:
+        super().__init__()
+        self.filters = nn.Parameter(torch.randn(width, 1, 6, 6) / 6)
+        self.before, self.after = _Block(width), _Block(width)
+        self.coarse = nn.Sequential(
+            nn.Conv2d(width, 2 * width, 2, 2, bias=False),
+            _Block(2 * width),
+            _Block(2 * width),
+            nn.ConvTranspose2d(2 * width, width, 2, 2, bias=False),
+        )
+        self.noise = nn.Conv2d(width, 4, 3, padding=1, bias=False)
+        nn.init.zeros_(self.noise.weight)
+
+    def forward(self, image: Tensor) -> Tensor:
+        filters = self.filters - self.filters.mean(dim=(2, 3), keepdim=True)
+        edges = functional.conv2d(functional.pad(image, (2, 2, 2, 2), "reflect"), filters, stride=2)
+        fine = self.before(edges.contiguous(memory_format=torch.channels_last))
+        return image - functional.pixel_shuffle(self.noise(self.after(fine + self.coarse(fine))), 2)
+
+
+class FastPolicy(nn.Module):
+    """Estimates the clean image once. The nearer an action's outcome is to that estimate, the likelier the action."""
+
+    has_started: Tensor
+    """Whether it has been given its supervised start."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.estimator, self.critic = Estimator(), nn.Conv2d(1, 1, 3, padding=1, bias=False)
+        self.log_sharpness = nn.Parameter(torch.tensor(3.0))
+        self.register_buffer("has_started", torch.tensor(False))
+        nn.init.dirac_(self.critic.weight)
+
+    def forward(self, image: Tensor, options: Tensor, memory: Tensor | None) -> tuple[Tensor, Tensor, Tensor]:
+        if memory is None:
+            estimate = self.estimator(image)
+            noise = (estimate - image).detach().square().mean(dim=(2, 3), keepdim=True) + 1e-8
+            memory = torch.cat([estimate, noise.expand_as(estimate)], dim=1)
+        estimate, noise = memory.split(1, dim=1)
+        logits = -(options - estimate).square() * (self.log_sharpness.exp() / noise)
+        return logits, self.critic(LEVELS * (image - estimate.detach()).square()), memory
+
+
+def _dilated(*dilations: int, inputs: int = PAPER_WIDTH) -> nn.Sequential:
+    layers = nn.Sequential()
+    for dilation in dilations:
+        layers.extend(
+            [convolution := nn.Conv2d(inputs, PAPER_WIDTH, 3, padding=dilation, dilation=dilation), nn.ReLU()]
+        )
+        nn.init.kaiming_normal_(convolution.weight)
+        inputs = PAPER_WIDTH
+    return layers
+
+
+class PaperPolicy(nn.Module):
+    """PixelRL's network: a dilated trunk, a policy head with a ConvGRU, and a value head."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trunk, self.actor = _dilated(1, 2, 3, 4, inputs=1), _dilated(3, 2)
+        self.critic = _dilated(3, 2).append(nn.Conv2d(PAPER_WIDTH, 1, 3, padding=1))
+        self.gates = nn.Conv2d(2 * PAPER_WIDTH, 2 * PAPER_WIDTH, 3, padding=1, bias=False)
+        self.candidate = nn.Conv2d(2 * PAPER_WIDTH, PAPER_WIDTH, 3, padding=1, bias=False)
+        self.logits = nn.Conv2d(PAPER_WIDTH, len(ACTIONS), 3, padding=1)
+
+    def forward(self, image: Tensor, options: Tensor | None, memory: Tensor | None) -> tuple[Tensor, Tensor, Tensor]:
+        shared = self.trunk(image)
+        features = self.actor(shared)
+        # As in the authors' version, no gradient flows from one step to the one before.
+        memory = torch.zeros_like(features) if memory is None else memory.detach()
+        update, reset = self.gates(torch.cat([features, memory], dim=1)).sigmoid().split(PAPER_WIDTH, dim=1)
+        memory = (1 - update) * memory + update * self.candidate(torch.cat([features, reset * memory], dim=1)).tanh()
+        return self.logits(memory), self.critic(shared), memory

@@ -1,0 +1,75 @@
+import json
+
+import numpy as np
+import pytest
+
+from browser import opened
+from triagym.denoise.agent import SHIPPED, UNITY, Denoiser, model_file
+from triagym.denoise.compare import compare
+from triagym.denoise.metrics import flat_region
+from triagym.denoise.scans import find_scans
+from triagym.triage.paper.learned import SHIPPED as TRIAGE
+
+
+def as_json(ran):
+    assert ran.code == 0, ran.err
+    return json.loads(ran.out)
+
+
+def test_on_chest_the_peers_score_as_published_and_the_policy_passes_them(real_data, tmp_path, need):
+    summary = compare(real_data("ct/test/chest"), sigma=25, out=tmp_path)
+    psnr = {name: each["psnr"] for name, each in summary["results"].items()}
+    assert (psnr["noisy"], summary["results"]["noisy"]["ssim"]) == pytest.approx((21.24, 0.228), abs=0.006)
+    assert [psnr["best-filter"], psnr["tv"]] == pytest.approx([31.13, 32.12], abs=0.2)
+    assert psnr["learned"] >= 34.3
+    with opened(tmp_path / "report.html", need) as page:
+        page.locator("#divide").fill("20")
+        assert "80%" in page.locator("#before").get_attribute("style")
+        assert page.locator(".small img").count() == 5
+
+
+@pytest.mark.parametrize(("noise", "sigma"), [("gaussian", 3), ("poisson", 25), ("impulse", 25), ("low-dose", 10)])
+def test_it_beats_tv_under_each_noise(real_data, tmp_path, full_suite, noise, sigma):
+    results = compare(real_data("ct/test/other"), noise=noise, sigma=sigma, out=tmp_path)["results"]
+    assert results["learned"]["psnr"] > results["tv"]["psnr"]
+
+
+def test_untouched_slices_get_quieter_and_change_by_less_than_their_noise(real_data):
+    denoiser, kept, changed = Denoiser(model_file(None)), [], []
+    for file in find_scans(real_data("ct/test")).files:
+        (before,) = (each.image() for each in file.slices())
+        after, flat = denoiser(before), flat_region(before)
+        kept.append(after[flat].std() / before[flat].std())
+        changed.append(np.sqrt(np.mean((after - before)[flat] ** 2)) / before[flat].std())
+    assert np.mean(kept) <= 0.75
+    assert max(changed) < 1
+
+
+def test_training_resumes_and_its_model_serves_the_other_commands(triagym, tmp_path, full_suite):
+    first = as_json(triagym("denoise", "train", "--steps", 20, "--out", "run", "--json"))
+    second = as_json(triagym("denoise", "train", "--resume", "--steps", 100, "--out", "run", "--json"))
+    assert second["results"]["learned"]["psnr"] > first["results"]["learned"]["psnr"] + 3
+    assert as_json(triagym("denoise", "run", "--model", "run", "--json"))["settings"]["model"]["steps"] == 100
+    assert (
+        "another 'preset'" in triagym("denoise", "train", "--resume", "--out", "run", "--preset", "paper").error_line()
+    )
+
+
+def test_ml_agents_trains_the_tiles(triagym, full_suite):
+    summary = as_json(triagym("bridge", "train", "triagym/DenoiseTiles-v0", "--steps", 6000, "--json"))
+    assert summary["results"]["learned"]["return"] > summary["results"]["random"]["return"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "nowhere"], "no such file or folder"),
+        (["run", "--model", TRIAGE], "no denoising policy"),
+        (["run", "--model", SHIPPED / UNITY], "no denoising policy"),
+        (["compare", "--noise", "gausian"], "Did you mean 'gaussian'?"),
+        (["compare", "--sigma", "nan"], "more than 0"),
+        (["train", "--preset", "quick"], "no such preset"),
+    ],
+)
+def test_what_does_not_fit_gets_one_line(triagym, arguments, message):
+    assert message in triagym("denoise", *arguments).error_line()
