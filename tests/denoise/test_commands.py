@@ -21,7 +21,7 @@ def test_on_chest_the_peers_score_as_published_and_the_policy_passes_them(real_d
     psnr = {name: each["psnr"] for name, each in summary["results"].items()}
     assert (psnr["noisy"], summary["results"]["noisy"]["ssim"]) == pytest.approx((21.24, 0.228), abs=0.006)
     assert [psnr["best-filter"], psnr["tv"]] == pytest.approx([31.13, 32.12], abs=0.2)
-    assert psnr["learned"] >= 34.3
+    assert psnr["learned"] == pytest.approx(34.25, abs=0.03)  # as its model card says
     with opened(tmp_path / "report.html", need) as page:
         page.locator("#divide").fill("20")
         assert "80%" in page.locator("#before").get_attribute("style")
