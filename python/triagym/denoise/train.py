@@ -102,7 +102,9 @@ def train(
         )
         curves = read_curves(run / TRAINING / NAME)
         charts = [
-            line_chart(title, "updates", {title: curves[name]}) for title, name in _CURVES.items() if name in curves
+            line_chart(title, "updates", {title: curves[name]})
+            for title, name in _CURVES.items()
+            if name in curves and len(curves[name][0]) > 3
         ]
         write_files(
             run,
