@@ -40,7 +40,9 @@ def compare(
             seed=seed,
             settings=settings,
             **made.summary,
-            notes=sample.notes + [f"There is no {CNN} beside the model, so cnn is left out."] * (not others),
+            notes=sample.notes
+            + ["One slice gives no interval: ignore the ± 0."] * (len(sample.slices) == 1)
+            + [f"There is no {CNN} beside the model, so cnn is left out."] * (not others),
             skipped=sample.skipped,
         )
         write_files(

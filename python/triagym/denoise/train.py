@@ -98,7 +98,12 @@ def train(
             "policy": str(run / POLICY),
         }
         summary = new_summary(
-            _COMMAND, run, **facts, **made.summary, notes=sample.notes + notes, skipped=sample.skipped
+            _COMMAND,
+            run,
+            **facts,
+            **made.summary,
+            notes=sample.notes + notes + ["One slice gives no interval: ignore the ± 0."] * (len(held) == 1),
+            skipped=sample.skipped,
         )
         curves = read_curves(run / TRAINING / NAME)
         charts = [
