@@ -1,19 +1,13 @@
-import json
-
 import numpy as np
 import pytest
 
 from browser import opened
+from checkout import as_json
 from triagym.denoise.agent import SHIPPED, UNITY, Denoiser, model_file
 from triagym.denoise.compare import compare
 from triagym.denoise.metrics import flat_region
 from triagym.denoise.scans import find_scans
 from triagym.triage.paper.learned import SHIPPED as TRIAGE
-
-
-def as_json(ran):
-    assert ran.code == 0, ran.err
-    return json.loads(ran.out)
 
 
 def test_on_chest_the_peers_score_as_published_and_the_policy_passes_them(real_data, tmp_path, need):

@@ -1,10 +1,9 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from browser import opened
+from checkout import as_json
 from triagym.bridge.agent_model import AgentModel
 from triagym.envs.streams import held_out_seeds
 from triagym.triage.compare import compare
@@ -21,11 +20,6 @@ c,0,0,none,no,
 d,32,100,obeys,no,far
 """
 HOSPITALS = "Name;Travel time;Theatres;Beds;Blood\n=North;12,5;2;20;30\n<b>South</b>;30;4;20;30\n"
-
-
-def as_json(ran):
-    assert ran.code == 0, ran.err
-    return json.loads(ran.out)
 
 
 @pytest.mark.parametrize(("name", "incidents"), [("field", 100), ("rural", 30)])

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -6,6 +5,7 @@ import onnxruntime
 import pandas as pd
 import pytest
 
+from checkout import as_json
 from triagym.console.output import silent
 from triagym.waitlist import comparison, genetic, lstm
 from triagym.waitlist.baselines import fixed_rules
@@ -20,11 +20,6 @@ from triagym.waitlist.queues import pack
 from triagym.waitlist.reading import read_history
 
 TARGETS = "--targets", "Urgent=2,Routine=14"
-
-
-def as_json(ran):
-    assert ran.code == 0, ran.err
-    return json.loads(ran.out)
 
 
 def write_counts(path, days=180, last_days_times=1):

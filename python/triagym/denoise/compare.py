@@ -41,7 +41,7 @@ def compare(
             settings=settings,
             **made.summary,
             notes=sample.notes
-            + ["One slice gives no interval: ignore the ± 0."] * (len(sample.slices) == 1)
+            + made.notes
             + [f"There is no {CNN} beside the model, so cnn is left out."] * (not others),
             skipped=sample.skipped,
         )

@@ -8,12 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from triagym.bridge.curves import ENTROPY
 from triagym.denoise.a3c import episode_loss
 from triagym.denoise.crops import Crops
 from triagym.denoise.networks import Estimator, FastPolicy, PaperPolicy
 from triagym.denoise.window import LEVELS
 
-PSNR, ENTROPY = "Denoise/PSNR", "Policy/Entropy"
+PSNR = "Denoise/PSNR"
 
 
 def _psnr(error: float) -> float:

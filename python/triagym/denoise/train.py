@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from triagym.bridge.curves import read_curves
+from triagym.bridge.curves import ENTROPY, read_curves
 from triagym.console.output import OnProgress, silent
 from triagym.denoise.agent import CNN, START, UNITY, Denoiser
 from triagym.denoise.compare import RECORDS
@@ -15,7 +15,7 @@ from triagym.denoise.crops import MIN_SIDE
 from triagym.denoise.export import export_for_unity, export_network
 from triagym.denoise.fitting import NAME, fit
 from triagym.denoise.noise import check_noise
-from triagym.denoise.presets import ENTROPY, PRESETS, PSNR
+from triagym.denoise.presets import PRESETS, PSNR
 from triagym.denoise.report import page
 from triagym.denoise.scans import Sample, read_sample
 from triagym.files.errors import InputError, quote, suggest
@@ -102,7 +102,7 @@ def train(
             run,
             **facts,
             **made.summary,
-            notes=sample.notes + notes + ["One slice gives no interval: ignore the ± 0."] * (len(held) == 1),
+            notes=sample.notes + notes + made.notes,
             skipped=sample.skipped,
         )
         curves = read_curves(run / TRAINING / NAME)

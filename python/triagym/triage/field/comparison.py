@@ -8,8 +8,8 @@ import numpy as np
 
 from triagym.console.output import OnProgress
 from triagym.envs.streams import held_out_seeds
-from triagym.files.errors import InputError
 from triagym.report.statistics import paired_differences, read_estimate, summarise
+from triagym.triage.counts import checked_count
 from triagym.triage.field.baselines import RULES
 from triagym.triage.field.incidents import FieldIncidents
 from triagym.triage.field.learned import SHIPPED, FieldPolicy
@@ -20,7 +20,6 @@ from triagym.triage.field.scenario import FieldScenario
 from triagym.triage.policies import model_path
 
 NAMES = (*RULES, "learned", "bound")
-MAX_INCIDENTS = 100_000
 MAX_CASUALTIES_IN_ALL = 10_000_000
 
 
@@ -52,10 +51,7 @@ def incident_count(scenario: FieldScenario, asked: int | None) -> int:
     if asked is None:
         size = max(scenario.casualties, 10 * len(scenario.hospitals) * len(scenario.waves))
         return int(np.clip(2000 * (60 / size) ** 2, 30, 2000))
-    most = min(MAX_INCIDENTS, MAX_CASUALTIES_IN_ALL // scenario.casualties)
-    if not 2 <= asked <= most:
-        raise InputError(f"--incidents {asked}: give from 2 to {most:,} for a scenario of this size.")
-    return asked
+    return checked_count(asked, MAX_CASUALTIES_IN_ALL // scenario.casualties)
 
 
 def run_comparison(

@@ -8,8 +8,8 @@ import numpy as np
 
 from triagym.console.output import OnProgress
 from triagym.envs.streams import held_out_seeds
-from triagym.files.errors import InputError
 from triagym.report.statistics import paired_differences, read_estimate, summarise
+from triagym.triage.counts import checked_count
 from triagym.triage.paper import optimum
 from triagym.triage.paper.baselines import Policy
 from triagym.triage.paper.incidents import Incidents, View
@@ -18,7 +18,6 @@ from triagym.triage.paper.policies import RULES
 from triagym.triage.paper.records import Records, play
 from triagym.triage.paper.scenario import Scenario
 
-MAX_INCIDENTS = 100_000
 MAX_DECISIONS = 100_000_000
 
 Contender = Sequence[Policy] | None
@@ -42,10 +41,7 @@ def incident_count(scenario: Scenario, asked: int | None) -> int:
     if asked is None:
         size = max(scenario.casualties, 5 * len(scenario.kinds) * len(scenario.hospitals))
         return int(np.clip(10_000 * (50 / size) ** 2, 30, 10_000))
-    most = min(MAX_INCIDENTS, MAX_DECISIONS // scenario.casualties)
-    if not 2 <= asked <= most:
-        raise InputError(f"--incidents {asked}: give from 2 to {most:,} for a scenario of this size.")
-    return asked
+    return checked_count(asked, MAX_DECISIONS // scenario.casualties)
 
 
 def run_comparison(
