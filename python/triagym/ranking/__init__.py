@@ -1,0 +1,1 @@
+"""Hypothesis ranking: from a knowledge graph and comparisons to the best few."""
