@@ -13,6 +13,12 @@ import typer
 MAX_SEED = 1_000_000
 
 Seed = Annotated[int, typer.Option(min=0, max=MAX_SEED, help="Fixes everything that is random.")]
+ResumableSeed = Annotated[
+    int | None, typer.Option(min=0, max=MAX_SEED, help="Fixes everything that is random. Default: 0.")
+]
+Resume = Annotated[
+    bool, typer.Option("--resume", help="Go on from the last checkpoint of --out, or of the latest run.")
+]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. Default: a new folder in runs/.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an earlier run in --out.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the summary as one JSON object.")]
@@ -40,9 +46,7 @@ class Training:
     no_mask: Annotated[bool, typer.Option("--no-mask", help="Ignore the action mask: teach by penalties alone.")] = (
         False
     )
-    seed: Annotated[
-        int | None, typer.Option(min=0, max=MAX_SEED, help="Fixes everything that is random. Default: 0.")
-    ] = None
+    seed: ResumableSeed = None
     seeds: Annotated[
         int | None, typer.Option(min=1, max=1000, help="Train this many, counting up from --seed, on all cores.")
     ] = None
@@ -57,9 +61,7 @@ class Training:
         str | None, typer.Option(metavar="cpu|cuda|mps", help="Where PyTorch computes. Default: cpu.")
     ] = None
     out: Out = None
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Go on from the last checkpoint of --out, or of the latest run.")
-    ] = False
+    resume: Resume = False
     force: Force = False
 
 

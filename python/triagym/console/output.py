@@ -71,7 +71,9 @@ def show(summary: Mapping[str, Any], as_json: bool, *tables: Sequence[Sequence[s
             table.add_row(*row)
         console.print(table)
     written = [
-        f"{key.title()}: {summary[key]}" for key in ("policy", "plan", "booking", "images", "report") if key in summary
+        f"{key.title()}: {summary[key]}"
+        for key in ("policy", "plan", "booking", "images", "labels", "ranking", "pairs", "report")
+        if key in summary
     ]
     for line in (summary["answer"], *summary["notes"], *written):
         console.print(line, soft_wrap=True)

@@ -11,12 +11,17 @@ Sampler = Callable[[int], np.ndarray]
 
 
 class Simulation(Protocol):
-    """Many episodes at once, one to a row. Arrays that it returns are the caller's to keep."""
+    """Many episodes at once, one to a row. Arrays that it returns are the caller's to keep.
+
+    One that a curriculum may vary also has `set_parameter(key, sampler)`, so that new episodes draw that figure.
+    """
 
     observation_space: spaces.Box
     action_space: spaces.Discrete
-    is_time_limited: bool
-    """Whether episodes end by truncation, with a future that still has a value."""
+
+    @property
+    def is_time_limited(self) -> bool | np.ndarray:
+        """Whether episodes end by truncation, with a future that still has a value: for all rows, or for each."""
 
     def seed(self, seeds: np.ndarray) -> None:
         """Gives each row its own random stream."""
@@ -34,9 +39,6 @@ class Simulation(Protocol):
 
     def totals(self) -> dict[str, np.ndarray]:
         """What each episode has achieved; reported in `info` when it ends."""
-
-    def set_parameter(self, key: str, sampler: Sampler) -> None:
-        """From now on each new episode draws the figure `key` from `sampler`."""
 
 
 def check_actions(actions: np.ndarray, rows: int, space: spaces.Discrete) -> np.ndarray:

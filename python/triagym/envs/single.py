@@ -43,7 +43,7 @@ class SingleEnv(gym.Env):
         info = {"action_mask": self.simulation.mask()[0]}
         if ended[0]:
             info |= {name: values[0].item() for name, values in self.simulation.totals().items()}
-        truncated = bool(ended[0]) and self.simulation.is_time_limited
+        truncated = bool((ended & self.simulation.is_time_limited)[0])
         return self.simulation.observe()[0], float(rewards[0]), bool(ended[0]) and not truncated, truncated, info
 
     def action_masks(self) -> np.ndarray:

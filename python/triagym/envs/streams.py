@@ -33,6 +33,16 @@ def uniform(streams: np.ndarray, row: int) -> float:
     return np.int64(_mix(streams[row]) >> np.uint64(11)) * 2.0**-53
 
 
+@njit(cache=True)
+def uniforms(streams: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
+    """The next `count` numbers of each of `rows`."""
+    drawn = np.empty((len(rows), count))
+    for at, row in enumerate(rows):
+        for place in range(count):
+            drawn[at, place] = uniform(streams, row)
+    return drawn
+
+
 def consecutive_seeds(first: int, count: int) -> np.ndarray:
     return np.uint64(first % 2**64) + np.arange(count, dtype=np.uint64)
 

@@ -11,6 +11,7 @@ from gymnasium.vector.utils import batch_space
 from triagym.envs.simulation import Sampler, Simulation
 from triagym.envs.single import Viewers, choose_viewer
 from triagym.envs.streams import consecutive_seeds
+from triagym.files.errors import InputError
 
 
 class VectorEnv(gym.vector.VectorEnv):
@@ -57,7 +58,7 @@ class VectorEnv(gym.vector.VectorEnv):
         if len(self._ended_rows):
             ended[self._ended_rows] = False
             self.simulation.begin(self._ended_rows)
-        rows = np.flatnonzero(ended)
+        rows, truncated = np.flatnonzero(ended), ended & self.simulation.is_time_limited
         info = self._totals_info(ended) if len(rows) else {}
         if self._mode == AutoresetMode.NEXT_STEP:
             self._ended_rows = rows
@@ -65,8 +66,7 @@ class VectorEnv(gym.vector.VectorEnv):
             info = {"final_obs": self.simulation.observe(), "final_info": info}
             info |= {"_final_obs": ended.copy(), "_final_info": ended.copy()}
             self.simulation.begin(rows)
-        ends = (np.zeros_like(ended), ended) if self.simulation.is_time_limited else (ended, np.zeros_like(ended))
-        return self.simulation.observe(), rewards, *ends, info | self._mask_info()
+        return self.simulation.observe(), rewards, ended ^ truncated, truncated, info | self._mask_info()
 
     def _mask_info(self) -> dict[str, Any]:
         return {"action_mask": self.simulation.mask(), "_action_mask": np.ones(self.num_envs, dtype=bool)}
@@ -79,6 +79,8 @@ class VectorEnv(gym.vector.VectorEnv):
         return self.simulation.mask().astype(bool)
 
     def set_parameter(self, key: str, sampler: Sampler) -> None:
+        if not hasattr(self.simulation, "set_parameter"):
+            raise InputError(f"environment_parameters: this environment takes none. Remove '{key}'.")
         self.simulation.set_parameter(key, sampler)
 
     def render(self) -> tuple[Any, ...] | None:

@@ -33,6 +33,12 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
 
 
+def split_list(text: str) -> list[str]:
+    """At bars if there are any, so that an entry may hold a comma; else at semicolons, or at commas."""
+    separator = next((each for each in "|;" if each in text), ",")
+    return [each.strip() for each in text.split(separator) if each.strip()]
+
+
 @dataclass(frozen=True)
 class Table:
     """Stripped text cells under the user's own headings. The index is each row's number in the file."""
@@ -87,32 +93,53 @@ class Table:
         return values.astype(np.int64)
 
 
-def read_table(path: Path, headings: Collection[str], max_rows: int, hint: str | None = None) -> Table:
-    """Reads the table whose header row holds most of `headings`; title rows above it are passed over."""
+def as_table(example: pd.DataFrame) -> Table:
+    """A built-in example, as if it had been read from a file."""
+    return Table(Path("the built-in example"), example.astype(str).set_axis(range(2, len(example) + 2)))
+
+
+@dataclass(frozen=True)
+class _Header:
+    """What a header row is known by."""
+
+    names: frozenset[str]
+    is_stacked: bool
+    not_found: InputError
+
+    def find(self, rows: Iterable[Row]) -> tuple[int, int]:
+        """How many known headings the likeliest header row holds, and how many rows stand above it."""
+        top = [cells for _, cells in islice(rows, _HEADER_WITHIN_ROWS)]
+        scores = [len(self.names.intersection(map(plain, cells))) for cells in top]
+        best = max(scores, default=0)
+        above = scores.index(best) if scores else 0
+        while self.is_stacked and above and scores[above - 1] and len(top[above - 1]) >= len(top[above]):
+            above -= 1
+        return best, above
+
+
+def read_table(
+    path: Path, headings: Collection[str], max_rows: int, hint: str | None = None, *, stacked: bool = False
+) -> Table:
+    """Reads the table whose header row holds most of `headings`; title rows above it are passed over.
+
+    A `stacked` header may have several rows. Its first gives the headings, and the rest are left among the cells.
+    """
     data = read_bytes(path, MAX_MEGABYTES)
     data = _gunzip(data, path) if data.startswith(b"\x1f\x8b") else data
-    known = {plain(heading) for heading in headings}
-    no_header = InputError(
-        f"{path}: found no header row. Name the columns{hint or ', from: ' + ', '.join(sorted(known))}."
-    )
+    known = frozenset(map(plain, headings)) - {""}
+    remedy = f"Name the columns{hint or ', from: ' + ', '.join(sorted(known))}."
+    header = _Header(known, stacked, InputError(f"{path}: found no header row. {remedy}"))
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path}: an old or password-protected workbook. Save it as xlsx or CSV.")
     if not data.startswith(b"PK\x03\x04"):
-        return Table(path, _frame(_text_rows(decode(data, path).encode(), known, path, no_header), path, max_rows))
+        return Table(path, _frame(_text_rows(decode(data, path).encode(), header, path), path, max_rows))
     try:
-        rows, notes = _sheet_rows(data, known, path, no_header)
+        rows, notes = _sheet_rows(data, header, path)
         return Table(path, _frame(rows, path, max_rows), notes)
     except InputError:
         raise
     except Exception:  # a damaged workbook fails in zip, zlib, XML or number parsing alike
         raise InputError(f"{path}: not a workbook that can be read. Save it again as xlsx or CSV.") from None
-
-
-def _best_header(rows: Iterable[Row], known: set[str]) -> tuple[int, int]:
-    """How many known headings the likeliest header row holds, and how many rows stand above it."""
-    scores = [len(known.intersection(map(plain, cells))) for _, cells in islice(rows, _HEADER_WITHIN_ROWS)]
-    best = max(scores, default=0)
-    return best, scores.index(best) if scores else 0
 
 
 def _gunzip(data: bytes, path: Path) -> bytes:
@@ -125,7 +152,7 @@ def _gunzip(data: bytes, path: Path) -> bytes:
     return unpacked
 
 
-def _text_rows(utf8: bytes, known: set[str], path: Path, no_header: InputError) -> Iterator[Row]:
+def _text_rows(utf8: bytes, header: _Header, path: Path) -> Iterator[Row]:
     def split(separator: str, strict: bool) -> Iterator[Row]:
         lines = io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline="")  # a StringIO takes four times the memory
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
@@ -138,17 +165,15 @@ def _text_rows(utf8: bytes, known: set[str], path: Path, no_header: InputError) 
             if strict:
                 raise InputError(f"{path}, row {line}: a quotation mark is out of place. Mend it.") from None
 
-    headers = {separator: _best_header(split(separator, False), known) for separator in _SEPARATORS}
+    headers = {separator: header.find(split(separator, False)) for separator in _SEPARATORS}
     separator = max(headers, key=lambda each: headers[each][0])
     score, above = headers[separator]
     if not score:
-        raise no_header
+        raise header.not_found
     return islice(split(separator, True), above, None)
 
 
-def _sheet_rows(
-    data: bytes, known: set[str], path: Path, no_header: InputError
-) -> tuple[Iterator[Row], tuple[str, ...]]:
+def _sheet_rows(data: bytes, header: _Header, path: Path) -> tuple[Iterator[Row], tuple[str, ...]]:
     if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > 5 * MAX_MEGABYTES * 2**20:
         raise InputError(f"{path}: unpacks to more than {5 * MAX_MEGABYTES} MB. Save it as CSV.")
     with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles, which we don't read
@@ -159,10 +184,10 @@ def _sheet_rows(
         for number, cells in enumerate(book[title].iter_rows(values_only=True), start=1):
             yield number, ["" if cell is None else str(cell).strip() for cell in cells]
 
-    headers = {sheet.title: _best_header(rows(sheet.title), known) for sheet in book.worksheets}
+    headers = {sheet.title: header.find(rows(sheet.title)) for sheet in book.worksheets}
     best = max((score for score, _ in headers.values()), default=0)
     if not best:
-        raise no_header
+        raise header.not_found
     titles = [title for title, (score, _) in headers.items() if score >= min(best, 2)]
     if len(titles) > 1:
         raise InputError(f"{path}: sheets {quote(titles[0])} and {quote(titles[1])} both fit. Keep one.")

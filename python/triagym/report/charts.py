@@ -60,8 +60,8 @@ def drawing(title: str, description: str, height: float = 2.9) -> Iterator[tuple
     chart.address = "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()
 
 
-def short(label: str) -> str:
-    return textwrap.fill(label, 20, max_lines=2, placeholder="…")
+def short(label: str, width: int = 20) -> str:
+    return textwrap.fill(label, width, max_lines=2, placeholder="…")
 
 
 def interval_chart(title: str, estimates: Mapping[str, Estimate]) -> Chart:

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
+Z95 = 1.959964
+
 Scores = Mapping[str, Mapping[str, np.ndarray]]
 """Method, then measure, to a value for each case, or for each [seed, case]. All have the same cases in order."""
 
@@ -22,10 +24,23 @@ class Estimate:
 
 
 def estimate(values: np.ndarray) -> Estimate:
-    """The mean with Student's 95% interval. For [seed, case], the margins of the two add in quadrature."""
+    """The mean with Student's 95% interval. For [seed, case], the margins of the two add in quadrature.
+
+    Truth values get Wilson's interval, which stays within 0 and 1.
+    """
+    if values.dtype == bool and values.ndim == 1:
+        return share_estimate(float(values.mean()), len(values))
     values = np.atleast_2d(values)
     mean, margin = float(values.mean()), float(np.hypot(_margin(values.mean(axis=0)), _margin(values.mean(axis=1))))
     return Estimate(mean, mean - margin, mean + margin)
+
+
+def share_estimate(share: float, count: float) -> Estimate:
+    """Wilson's 95% interval for a share of `count` cases."""
+    pull = Z95**2 / count
+    centre, margin = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    low, high = ((centre + side * margin) / (1 + pull) for side in (-1, 1))
+    return Estimate(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))
 
 
 def _margin(values: np.ndarray) -> float:
@@ -33,13 +48,17 @@ def _margin(values: np.ndarray) -> float:
     return stdtrit(size - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(size) if size > 1 else 0.0
 
 
+def as_result(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
+    """Each mean by name, and their intervals under "intervals"."""
+    means: dict[str, Any] = {measure: each.mean for measure, each in estimates.items()}
+    return means | {"intervals": {measure: [each.low, each.high] for measure, each in estimates.items()}}
+
+
 def summarise(scores: Scores) -> dict[str, dict[str, Any]]:
-    """For each method, the mean of each measure by name, and their intervals under "intervals"."""
+    """For each method, `as_result` of its measures."""
     results = {}
     for method, measures in scores.items():
-        estimates = {measure: estimate(values) for measure, values in measures.items()}
-        means: dict[str, Any] = {measure: each.mean for measure, each in estimates.items()}
-        results[method] = means | {"intervals": {m: [each.low, each.high] for m, each in estimates.items()}}
+        results[method] = as_result({measure: estimate(values) for measure, values in measures.items()})
         if len(np.atleast_2d(next(iter(measures.values())))) > 1:
             results[method]["by_seed"] = {measure: values.mean(axis=1).tolist() for measure, values in measures.items()}
     return results
@@ -49,7 +68,7 @@ def paired_differences(scores: Scores, reference: str) -> dict[str, dict[str, An
     """Each other method minus `reference`, case by case, in the shape of `summarise`."""
     return summarise(
         {
-            method: {measure: values - scores[reference][measure] for measure, values in measures.items()}
+            method: {measure: 1.0 * values - scores[reference][measure] for measure, values in measures.items()}
             for method, measures in scores.items()
             if method != reference
         }

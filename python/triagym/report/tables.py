@@ -8,6 +8,12 @@ from triagym.report.statistics import read_estimate
 Rows = list[list[str]]
 
 
+def percent(result: Mapping[str, Any], measure: str) -> str:
+    """A share with its interval."""
+    share = read_estimate(result, measure)
+    return f"{share.mean:.1%} ({100 * max(share.low, 0):.1f} to {100 * min(share.high, 1):.1f})"
+
+
 def _figures(result: Mapping[str, Any], measures: Iterable[str], spec: str) -> list[str]:
     """A method that lacks a measure gets an empty cell."""
     if "intervals" not in result:

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from triagym.files.errors import InputError, quote
-from triagym.files.tables import Table, plain, read_table
-from triagym.survey.scales import Scale, parse_scale, split_list, whole_number
+from triagym.files.tables import Table, plain, read_table, split_list
+from triagym.survey.scales import Scale, parse_scale, whole_number
 
 MAX_ITEMS = 256
 BUILT_IN = {
@@ -63,10 +63,14 @@ class Questionnaire:
         return replace(self, items=items)
 
 
+def built_in(name: str) -> Path:
+    return Path(__file__).with_name("examples") / f"{name}.csv"
+
+
 def read_questionnaire(source: str | Path = "paper", scale: str | None = None) -> Questionnaire:
     """`source` is a table of items or a name in `BUILT_IN`. `scale` serves the items that have none of their own."""
     note = BUILT_IN.get(str(source))
-    path = Path(__file__).with_name("examples") / f"{source}.csv" if note else Path(source)
+    path = built_in(str(source)) if note else Path(source)
     table = read_table(path, [*_ITEM, *_DOMAIN, *_REVERSED, *_BEST, "min", "max"], MAX_ITEMS, " item, domain, reversed")
     codes, domains = table.require(_ITEM), table.require(_DOMAIN)
     for column in (codes, domains):
@@ -102,7 +106,7 @@ def _scales(table: Table, for_all: str | None) -> list[Scale]:
             if own and (own.low, own.high) != (worded.low, worded.high):
                 raise InputError(f"{place}: {worded.points} labels do not fit the scale {own}. Correct one of them.")
             own = worded
-        given = parse_scale(for_all, "--scale", own and own.low) if for_all else None
+        given = parse_scale(for_all, "--scale", own.low if own else None) if for_all else None
         if given and (own is None or (own.low, own.high) == (given.low, given.high)):
             own, is_used = given if given.labels or own is None else own, True
         if own is None:

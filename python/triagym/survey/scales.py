@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from triagym.files.errors import InputError, quote
-from triagym.files.tables import plain
+from triagym.files.tables import plain, split_list
 
 MAX_POINTS = 101
 NO_ANSWER = frozenset(
@@ -34,12 +34,6 @@ def _number_and_words(text: str) -> tuple[int | None, str]:
     if match := _NUMBER_AND_WORDS.fullmatch(text):
         return int(match[1] or match[4]), (match[2] or match[3]).strip()
     return None, text
-
-
-def split_list(text: str) -> list[str]:
-    """At bars if there are any, so that an entry may hold a comma; else at semicolons, or at commas."""
-    separator = next((each for each in "|;" if each in text), ",")
-    return [each.strip() for each in text.split(separator) if each.strip()]
 
 
 @dataclass(frozen=True)

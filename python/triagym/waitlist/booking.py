@@ -8,9 +8,8 @@ from gymnasium import spaces
 from numba import njit
 
 from triagym.envs.compiling import compiled
-from triagym.envs.simulation import Sampler, check_actions
+from triagym.envs.simulation import check_actions
 from triagym.envs.streams import consecutive_seeds, new_streams, uniform
-from triagym.files.errors import InputError, quote
 from triagym.waitlist import queues
 from triagym.waitlist.history import MAX_REQUESTS
 from triagym.waitlist.queues import HEAD, TALLY, Cases
@@ -150,9 +149,6 @@ class Booking:
 
     def seed(self, seeds: np.ndarray) -> None:
         self._streams = new_streams(seeds)
-
-    def set_parameter(self, key: str, sampler: Sampler) -> None:
-        raise InputError(f"environment_parameters: the waiting list takes none. Remove {quote(key)}.")
 
     def begin(self, rows: np.ndarray, options: Mapping[str, Any] | None = None) -> None:
         self.tallies[rows] = 0

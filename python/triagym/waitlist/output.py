@@ -6,9 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary, remove, to_json, write_files
+from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary
 from triagym.files.sheets import to_csv
-from triagym.report.page import render_page
+from triagym.report import page
 from triagym.waitlist.history import History
 from triagym.waitlist.options import Reading
 from triagym.waitlist.sifting import REJECTED
@@ -53,12 +53,5 @@ def write_run(
     files: Mapping[str, bytes | None],
     **values: Any,
 ) -> None:
-    """A file whose content is None is not written, and one of that name from a replaced run is removed."""
-    files = {**files, REJECTED: None if history.rejected is None else to_csv(history.rejected)}
-    page = render_page("triagym.waitlist", template, summary=summary, **values)
-    write_files(
-        folder,
-        {name: content for name, content in files.items() if content is not None}
-        | {REPORT: page, SUMMARY: to_json(summary)},
-    )
-    remove(folder, [name for name, content in files.items() if content is None])
+    rejected = None if history.rejected is None else to_csv(history.rejected)
+    page.write_run(folder, summary, template, {**files, REJECTED: rejected}, **values)

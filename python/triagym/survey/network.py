@@ -1,0 +1,46 @@
+"""The paper's convolutional actor-critic. Its layer sizes are lost, so these are ours."""
+
+import math
+
+from torch import Tensor, nn
+from torch.nn import functional
+
+_SIDE, _FILTERS, _UNITS = 8, (8, 8), 64
+_VALUE_UNIT = 20  # returns reach 100
+_LOGIT_UNIT = 10  # the stopping rule needs a policy that is sure even near the cut
+
+
+class ActorCritic(nn.Module):
+    """Answers, standardised and padded with zeros to an 8 x 8 grid, give the two labels' logits and a value.
+
+    The trunk ends in a mean over the grid. That suits a label that is a mean, and a few hundred respondents cannot
+    teach a dense layer as much.
+    """
+
+    def __init__(self, items: int, centre: float, spread: float) -> None:
+        super().__init__()
+        self._side, self._items = max(_SIDE, math.ceil(math.sqrt(items))), items
+        self._centre, self._spread = centre, spread
+        first, second = _FILTERS
+        self.trunk = nn.Sequential(
+            nn.Conv2d(1, first, 3, padding=2), nn.ReLU(), nn.Conv2d(first, second, 3, padding=2), nn.ReLU()
+        )
+        self.actor, self.critic = (
+            nn.Sequential(nn.Linear(second, _UNITS), nn.ReLU(), nn.Linear(_UNITS, outputs)) for outputs in (2, 1)
+        )
+
+    def forward(self, answers: Tensor) -> tuple[Tensor, Tensor]:
+        cells = functional.pad((answers - self._centre) / self._spread, (0, self._side**2 - self._items))
+        features = self.trunk(cells.reshape(-1, 1, self._side, self._side)).sum(dim=(2, 3)) / self._items
+        return _LOGIT_UNIT * self.actor(features), _VALUE_UNIT * self.critic(features)[:, 0]
+
+
+class Logits(nn.Module):
+    """The actor alone, for export."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, answers: Tensor) -> Tensor:
+        return self.network(answers)[0]
