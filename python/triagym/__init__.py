@@ -35,3 +35,18 @@ register(
     entry_point="triagym.denoise.env:DenoiseTilesEnv",
     vector_entry_point="triagym.denoise.env:tile_vector",
 )
+register(
+    "triagym/Survey-v0",
+    entry_point="triagym.survey.env:SurveyEnv",
+    vector_entry_point="triagym.survey.env:SurveyVectorEnv",
+)
+register(
+    "triagym/AdaptiveSurvey-v0",
+    entry_point="triagym.survey.env:AdaptiveSurveyEnv",
+    vector_entry_point="triagym.survey.env:AdaptiveSurveyVectorEnv",
+)
+register(
+    "triagym/Ranking-v0",
+    entry_point="triagym.ranking.env:RankingEnv",
+    vector_entry_point="triagym.ranking.env:RankingVectorEnv",
+)

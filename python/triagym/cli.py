@@ -12,6 +12,8 @@ from triagym.bridge import commands as bridge
 from triagym.denoise import commands as denoise
 from triagym.files.errors import TriagymError
 from triagym.learn import commands as learn
+from triagym.ranking import commands as ranking
+from triagym.survey import commands as survey
 from triagym.triage import commands as triage
 from triagym.waitlist import commands as waitlist
 
@@ -19,6 +21,8 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_
 app.add_typer(triage.app, name="triage")
 app.add_typer(waitlist.app, name="waitlist")
 app.add_typer(denoise.app, name="denoise")
+app.add_typer(survey.app, name="survey")
+app.add_typer(ranking.app, name="ranking")
 bridge.app.command()(learn.train)
 app.add_typer(bridge.app, name="bridge")
 

@@ -12,11 +12,11 @@ from triagym.bridge.models import open_session, read_model, read_purpose, set_pu
 from triagym.files.errors import InputError
 
 
-def finish_export(exported: bytes, purpose: Mapping[str, Any]) -> bytes:
+def finish_export(exported: bytes, purpose: Mapping[str, Any], *, graph_only: bool = False) -> bytes:
     """A trainer's export, checked and labelled with what it was trained for."""
     model = onnx.load_model_from_string(exported)
     set_purpose(model, purpose)
-    require_loadable(model, "the exported policy")
+    require_loadable(model, "the exported model", graph_only=graph_only)
     return model.SerializeToString()
 
 

@@ -22,9 +22,11 @@ def check(
 ) -> None:
     """Say whether Unity would load a model, and name each rule that it breaks."""
     from triagym.bridge.check import check_model
-    from triagym.bridge.models import read_model
+    from triagym.bridge.models import read_model, read_purpose
 
-    failures = check_model(read_model(model), graph_only=graph_only)
+    loaded = read_model(model)
+    graph_only = graph_only or read_purpose(loaded, model).get("is_agent") is False
+    failures = check_model(loaded, graph_only=graph_only)
     if as_json:
         print(json.dumps({"model": str(model), "ok": not failures, "failures": list(map(asdict, failures))}))
     elif not failures:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -64,20 +65,38 @@ def export_actor(actor: nn.Module, layout: Layout, spread: Tensor | None = None,
     if layout.branches:
         inputs[MASKS] = torch.ones(needed)
     outputs = _output_names("discrete" if layout.branches else "continuous")
+    agent = _UnityAgent(actor, layout, None if spread is None else spread.detach().cpu(), greedy).eval()
+    return _traced(agent, inputs, outputs, {name: {0: "batch"} for name in (*inputs, outputs[2], outputs[4])})
+
+
+def _traced(module: nn.Module, inputs: Mapping[str, Tensor], outputs: list[str], axes: Mapping[str, Any]) -> bytes:
     buffer: Any = io.BytesIO()
     # The exporter warns that it is the older one, and of each constant. The newer one cannot write these opsets.
     with warnings.catch_warnings(action="ignore"), torch.random.fork_rng(devices=[]):
         torch.onnx.export(
-            _UnityAgent(actor, layout, None if spread is None else spread.detach().cpu(), greedy).eval(),
+            module,
             tuple(inputs.values()),
             buffer,
             input_names=list(inputs),
             output_names=outputs,
-            dynamic_axes={name: {0: "batch"} for name in (*inputs, outputs[2], outputs[4])},
+            dynamic_axes=axes,
             opset_version=OPSETS[-1],
             dynamo=False,
         )
     return buffer.getvalue()
+
+
+def export_graph(
+    module: nn.Module,
+    shapes: Mapping[str, Sequence[int]],
+    outputs: list[str],
+    purpose: Mapping[str, Any],
+    free_axes: Mapping[int, str] | None = None,
+) -> bytes:
+    """A network that is no agent, checked against Unity's operators. `shapes` are its inputs', after the batch."""
+    inputs = {name: torch.zeros(2, *shape) for name, shape in shapes.items()}
+    axes = {name: {0: "batch", **(free_axes or {})} for name in (*shapes, *outputs)}
+    return finish_export(_traced(module, inputs, outputs, axes), {**purpose, "is_agent": False}, graph_only=True)
 
 
 def export_policy(

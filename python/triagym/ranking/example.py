@@ -132,3 +132,14 @@ def example(topic: str = "flood") -> Example:
         ),
         pd.DataFrame(judged, columns=["left", "right", "winner"]),
     )
+
+
+def example_comparisons(items: int = 40, count: int = 600) -> pd.DataFrame:
+    """Noisy judgements between explanations, of which one in ten is a tie."""
+    rng = np.random.default_rng(0)
+    names, strengths = np.array([f"explanation {each + 1}" for each in range(items)]), 1.5 * rng.normal(size=items)
+    left = rng.integers(items, size=count)
+    right = (left + rng.integers(1, items, count)) % items
+    winners = np.where(strengths[left] - strengths[right] > rng.logistic(size=count), "left", "right")
+    winners = np.where(rng.random(count) < 0.1, "tie", winners)
+    return pd.DataFrame({"left": names[left], "right": names[right], "winner": winners})

@@ -1,0 +1,93 @@
+"""Reads the candidate hypotheses of a table: each one's claim, group and indicators."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from triagym.files.errors import InputError, quote
+from triagym.files.tables import Table, split_list
+from triagym.ranking.example import INDICATORS
+from triagym.ranking.graphs import HEAD, RELATION, TAIL, Graph, key
+from triagym.ranking.options import Reading
+
+ID, GROUP = ("id", "hypothesis"), ("group", "topic")
+EVERYTHING = "all"
+_LARGEST_INDICATOR = 1e12
+
+
+@dataclass(frozen=True)
+class Candidates:
+    ids: list[str]
+    groups: np.ndarray
+    heads: np.ndarray
+    relations: list[str]
+    tails: np.ndarray
+    indicators: pd.DataFrame
+
+
+def column(table: Table, given: str | None, usual: tuple[str, ...]) -> str | None:
+    """One that the user named has to be there."""
+    return table.require([given]) if given else table.find(usual)
+
+
+def first_spellings(names: pd.Series) -> pd.Series:
+    which, distinct = pd.factorize(names)
+    spellings = pd.Series(distinct).groupby([key(each) for each in distinct]).transform("first")
+    return pd.Series(spellings.to_numpy()[which], names.index)
+
+
+def end_columns(table: Table, reading: Reading) -> tuple[str, str]:
+    return table.require([reading.head] if reading.head else HEAD), table.require(
+        [reading.tail] if reading.tail else TAIL
+    )
+
+
+def read_indicators(table: Table, reading: Reading) -> pd.DataFrame:
+    """NaN for an empty cell."""
+    found = {
+        name: column(table, reading.indicators and name, (name,))
+        for name in split_list(reading.indicators or "") or INDICATORS
+    }
+    return pd.DataFrame(
+        {key(name): table.numbers(heading) for name, heading in found.items() if heading}, table.cells.index
+    )
+
+
+def read_candidates(table: Table, reading: Reading, graph: Graph) -> Candidates:
+    ends = []
+    for heading in end_columns(table, reading):
+        ends.append(places := np.array([graph.find(each) for each in table.cells[heading]]))
+        table.refuse(
+            heading, places == -1, "is not in the graph. Correct it, or list it with --nodes if it has no edge."
+        )
+        table.refuse(heading, places == -2, "is the name of several entities. Give its id.")
+    heads, tails = ends
+    blank = pd.Series("", table.cells.index)
+    relations = first_spellings(table.cells[found]) if (found := table.find(RELATION)) else blank
+    groups = blank + EVERYTHING
+    if found := column(table, reading.group, GROUP):
+        table.refuse(found, table.cells[found] == "", "is no group. Fill it in.")
+        groups = first_spellings(table.cells[found])
+        names = {each: graph.names[place] for each in set(groups) if (place := graph.find(each)) >= 0}
+        groups = groups.map(lambda each: names.get(each, each)) if len(set(names.values())) == len(names) else groups
+    indicators = read_indicators(table, reading)
+    for name, values in indicators.items():
+        table.refuse(table.require([name]), ~(values.abs() < _LARGEST_INDICATOR), "is no indicator. Give a number.")
+    if found := table.find(ID):
+        ids = table.cells[found]
+        table.refuse(found, ids == "", "is no id. Fill it in.")
+    else:
+        ids = pd.Series(
+            [
+                " / ".join(filter(None, (graph.names[head], relation, graph.names[tail])))
+                for head, relation, tail in zip(heads, relations, tails, strict=True)
+            ],
+            blank.index,
+        )
+    if (repeated := ids.map(key).duplicated()).any():
+        row = repeated.idxmax()
+        raise InputError(
+            f"{table.path}, row {row}: {quote(ids[row])} is listed twice. Keep one, or give each its own id."
+        )
+    return Candidates(ids.tolist(), groups.to_numpy(object), heads, relations.tolist(), tails, indicators)

@@ -1,0 +1,100 @@
+"""A knowledge graph, from a table of triples or an ontology."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from triagym.files.errors import InputError
+from triagym.files.tables import Table, read_table
+from triagym.ranking.ontology import is_ontology, local_name, read_ontology
+
+MAX_EDGES, MAX_ENTITIES = 2_000_000, 200_000
+HEAD, RELATION, TAIL = (
+    ("head", "subject", "source"),
+    ("relation", "predicate", "metaedge"),
+    ("tail", "object", "target"),
+)
+
+
+def key(name: str) -> str:
+    """A name without the case and spacing that people don't mean, or the apostrophe that our own CSV adds."""
+    return " ".join(name.casefold().split()).removeprefix("'")
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Entities and relations are in sorted order, so that a file's own order changes nothing."""
+
+    ids: list[str]
+    names: list[str]
+    relations: list[str]
+    edges: np.ndarray
+    """[edge, (head, relation, tail)]"""
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        places: dict[str, int] = {}
+        for aliases in (self.names, map(local_name, self.ids), self.ids):
+            keys = pd.Series([key(each) for each in aliases])
+            places |= dict(zip(keys, np.where(keys.duplicated(keep=False), -2, keys.index).tolist(), strict=True))
+        return places | {each: place for place, each in enumerate(self.ids)}
+
+    def find(self, entity: str) -> int:
+        """Its place, by id, the end of its IRI, or name. -1 for none, and -2 for more than one."""
+        return self._places.get(entity, self._places.get(key(entity), -1))
+
+    def without(self, heads: np.ndarray, relations: Iterable[str], tails: np.ndarray) -> "Graph":
+        """Drops the edges, either way round, that these claims are about. A claim with no relation is about any."""
+        claimed = {
+            (*sorted(ends), key(relation))
+            for *ends, relation in zip(heads.tolist(), tails.tolist(), relations, strict=True)
+        }
+        names = [key(each) for each in self.relations]
+        ends = np.sort(self.edges[:, ::2]).tolist()
+        is_claimed = [
+            (*pair, "") in claimed or (*pair, names[relation]) in claimed
+            for pair, relation in zip(ends, self.edges[:, 1].tolist(), strict=True)
+        ]
+        if not (count := sum(is_claimed)):
+            return self
+        note = f"{count:,} edges that are themselves hypotheses were kept out of the graph."
+        return replace(self, edges=self.edges[~np.array(is_claimed)], notes=(*self.notes, note))
+
+
+def make_graph(triples: pd.DataFrame, names: Mapping[str, str], source: object, notes: tuple[str, ...] = ()) -> Graph:
+    """`names` may hold entities that have no edge."""
+    heads, relations, tails = (triples.iloc[:, column] for column in range(3))
+    ids, kinds = pd.Index(sorted({*heads, *tails, *names})), pd.Index(sorted(set(relations)))
+    if len(ids) > MAX_ENTITIES or len(triples) > MAX_EDGES:
+        raise InputError(
+            f"{source}: over the limit of {MAX_ENTITIES:,} entities or {MAX_EDGES:,} edges. Use a part of it."
+        )
+    edges = np.column_stack([ids.get_indexer(heads), kinds.get_indexer(relations), ids.get_indexer(tails)])
+    return Graph(
+        list(ids), [names.get(each) or local_name(each) for each in ids], list(kinds), np.unique(edges, axis=0), notes
+    )
+
+
+def _filled(table: Table, *columns: tuple[str, ...]) -> pd.DataFrame:
+    headings = [table.require(names) for names in columns]
+    for heading in headings:
+        table.refuse(heading, table.cells[heading] == "", "is no name. Fill it in.")
+    return table.cells[headings]
+
+
+def read_graph(path: Path, nodes: Path | None = None) -> Graph:
+    if is_ontology(path := Path(path)):
+        triples, names, notes = read_ontology(path)
+    else:
+        table = read_table(path, [*HEAD, *RELATION, *TAIL], MAX_EDGES, " head, relation and tail")
+        triples, names, notes = _filled(table, HEAD, RELATION, TAIL), {}, table.notes
+    if nodes:
+        table = read_table(Path(nodes), ["id", "name", "label"], MAX_ENTITIES, " id and name")
+        ids = _filled(table, ("id",)).iloc[:, 0]
+        names |= dict(zip(ids, table.cells[table.require(["name", "label"])], strict=True))
+    return make_graph(triples, names, path, notes)
