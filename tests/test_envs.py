@@ -10,14 +10,12 @@ import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 
-import triagym  # noqa: F401
+from checkout import as_json
 
 pytestmark = pytest.mark.parametrize("env_id", [name for name in gym.registry if name.startswith("triagym/")])
 
 
-def skip_denoising(env_id, reason):
-    if "Denoise" in env_id:
-        pytest.skip(reason)
+DENOISERS = ("triagym/Denoise-v0", "triagym/DenoiseTiles-v0")
 
 
 def rollout(env, seed, steps=130):
@@ -39,16 +37,17 @@ def test_the_seed_fixes_every_later_episode(env_id):
 
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 def test_the_batch_agrees_with_gymnasiums_vector_of_single_environments(env_id, mode):
-    skip_denoising(env_id, "its batch is Gymnasium's own vector of single environments")
-    ours = rollout(gym.make_vec(env_id, 3, autoreset_mode=mode), 7, 700)
-    theirs = rollout(gym.make_vec(env_id, 3, "sync", {"autoreset_mode": mode}), 7, 700)
+    steps = 12 if env_id in DENOISERS else 700
+    ours = rollout(gym.make_vec(env_id, 3, autoreset_mode=mode), 7, steps)
+    theirs = rollout(gym.make_vec(env_id, 3, "sync", {"autoreset_mode": mode}), 7, steps)
     assert any((step[2] | step[3]).any() for step in ours[1:])
     for (*arrays, info), (*expected, expected_info) in zip(ours, theirs, strict=True):
         np.testing.assert_equal(arrays, expected)
         if "final_obs" in info:
             ended = info["_final_obs"]
-            np.testing.assert_equal(info.pop("final_obs")[ended], np.stack(expected_info.pop("final_obs")[ended]))
-            del expected_info["final_info"]["action_mask"], expected_info["final_info"]["_action_mask"]
+            np.testing.assert_equal(*(np.stack(each.pop("final_obs")[ended]) for each in (info, expected_info)))
+            for key in ("action_mask", "_action_mask"):  # ours has no need of a mask after the end
+                expected_info["final_info"].pop(key, None)
         np.testing.assert_equal(info, expected_info)
 
 
@@ -63,7 +62,8 @@ def test_returned_arrays_are_never_changed_later(env_id):
 
 
 def test_both_habits_give_the_same_mask(env_id):
-    skip_denoising(env_id, "every action is always allowed, so it has no mask")
+    if env_id in DENOISERS:
+        pytest.skip("every action is always allowed, so it has no mask")
     env = gym.make(env_id)
     _, info = env.reset(seed=0)
     assert info["action_mask"].dtype == np.int8
@@ -95,3 +95,27 @@ def test_an_action_outside_the_space_is_refused(env_id, action):
     env.reset(seed=0)
     with pytest.raises(ValueError, match="integer action"):
         env.step(action)
+
+
+def skip_pixels(env_id):
+    if env_id == "triagym/Denoise-v0":
+        pytest.skip("its action is a map, which only pixel-wise A3C takes; DenoiseTiles-v0 stands in for it")
+
+
+def test_stable_baselines3_trains_it(env_id):
+    from stable_baselines3 import PPO
+
+    skip_pixels(env_id)
+    model = PPO("MlpPolicy", gym.make(env_id), n_steps=64, n_epochs=2, seed=0)
+    before = model.policy.parameters_to_vector()
+    after = model.learn(128).policy.parameters_to_vector()
+    assert np.isfinite(after).all()
+    assert (before != after).any()
+
+
+def test_ml_agents_trains_it_from_its_yaml_to_a_model_that_unity_loads(env_id, triagym, full_suite):
+    skip_pixels(env_id)
+    summary = as_json(triagym("bridge", "train", env_id, "--steps", 8000, "--episodes", 4, "--json"))
+    assert list(summary["settings"]["config"]["behaviors"]) == [env_id.removeprefix("triagym/").removesuffix("-v0")]
+    assert summary["training"]["steps"] >= 8000
+    assert triagym("bridge", "check", summary["policy"]).code == 0

@@ -1,26 +1,49 @@
 """The package as users install it, in a new environment outside the checkout."""
 
+import os
+import re
+import shutil
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 
 import pytest
 
 from checkout import ROOT, run_json
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_a_new_environment_trains(tmp_path, full_suite, source):
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+@pytest.mark.parametrize(("version", "source"), [("3.11", "wheel"), ("3.13", "git")])
+def test_each_problems_first_command_works(tmp_path, full_suite, need, version, source):
+    is_ours = sys.version.startswith(f"{version}.")
+    python = sys.executable if is_ours else shutil.which(f"python{version}", path=os.environ.get("TRIAGYM_PYTHONS"))
+    subprocess.run([need(python, f"needs Python {version}"), "-m", "venv", tmp_path / "venv"], check=True)
     programs = tmp_path / "venv" / ("Scripts" if sys.platform == "win32" else "bin")
-    pip, package = [programs / "python", "-m", "pip", "--quiet"], f"git+{ROOT.as_uri()}"
-    if source == "wheel":
-        subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
-        (package,) = tmp_path.glob("*.whl")
+    pip = [programs / "python", "-m", "pip", "--quiet"]
+    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
+    sources = {"wheel": next(tmp_path.glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}
     # Everything else resolves freely, as for a user; an unpinned PyTorch may mean gigabytes of CUDA.
     torch = next(pin for pin in (ROOT / "constraints.txt").read_text().split() if pin.startswith("torch=="))
-    subprocess.run([*pip, "install", "--no-compile", torch, package], check=True)
+    subprocess.run([*pip, "install", "--no-compile", torch, sources.pop(source)], check=True)
 
     common = {"cwd": tmp_path, "command": [programs / "triagym"]}
     trained = run_json("triage", "train", "--steps", 4000, "--incidents", 10, **common)
     assert (tmp_path / trained["policy"]).exists()
-    assert run_json("triage", "compare", "--policy", "learned", **common)["results"]["learned"]["survivors"] > 28.2
+    for command in ("waitlist optimize", "denoise run", "survey score", "ranking rank"):
+        assert (tmp_path / run_json(*command.split(), **common)["report"]).exists()
+
+    subprocess.run([*pip, "install", "--force-reinstall", "--no-deps", *sources.values()], check=True)
+    shipped = run_json("triage", "compare", "--policy", "learned", "--incidents", 200, **common)
+    assert shipped["results"]["learned"]["survivors"] > 28.2
+    shutil.rmtree(tmp_path / "venv")
+
+
+def test_the_base_install_names_only_what_is_imported():
+    # pydicom loads these codecs for us.
+    indirect = {"pyjpegls", "pylibjpeg", "pylibjpeg-openjpeg"}
+    ours = (ROOT / "pyproject.toml").read_text().partition("    # What Unity's trainer imports")[0] + "]"
+    named = {re.match(r"[\w-]+", each)[0] for each in tomllib.loads(ours)["project"]["dependencies"]}
+    source = "\n".join(path.read_text() for path in (ROOT / "python").rglob("*.py"))
+    modules, owners = set(re.findall(r"^\s*(?:from|import) (\w+)", source, re.MULTILINE)), packages_distributions()
+    imported = {owner.lower().replace("_", "-") for module in modules for owner in owners.get(module, ())}
+    assert named - imported == indirect

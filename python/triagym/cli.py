@@ -13,6 +13,7 @@ from triagym.denoise import commands as denoise
 from triagym.files.errors import TriagymError
 from triagym.learn import commands as learn
 from triagym.ranking import commands as ranking
+from triagym.reproduce.commands import reproduce
 from triagym.survey import commands as survey
 from triagym.triage import commands as triage
 from triagym.waitlist import commands as waitlist
@@ -25,6 +26,7 @@ app.add_typer(survey.app, name="survey")
 app.add_typer(ranking.app, name="ranking")
 bridge.app.command()(learn.train)
 app.add_typer(bridge.app, name="bridge")
+app.command()(reproduce)
 
 
 def _show_version(asked: bool) -> None:

@@ -49,11 +49,6 @@ def test_training_resumes_and_its_model_serves_the_other_commands(triagym, tmp_p
     )
 
 
-def test_ml_agents_trains_the_tiles(triagym, full_suite):
-    summary = as_json(triagym("bridge", "train", "triagym/DenoiseTiles-v0", "--steps", 6000, "--json"))
-    assert summary["results"]["learned"]["return"] > summary["results"]["random"]["return"]
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

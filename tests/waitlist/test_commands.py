@@ -17,6 +17,7 @@ from triagym.waitlist.forecasters import distribution_tests
 from triagym.waitlist.history import Requests
 from triagym.waitlist.options import Reading
 from triagym.waitlist.queues import pack
+from triagym.waitlist.tuning import Tuning
 from triagym.waitlist.reading import read_history
 
 TARGETS = "--targets", "Urgent=2,Routine=14"
@@ -63,7 +64,7 @@ def test_trap_2_nothing_is_tuned_or_trained_on_the_days_that_score_it(tmp_path, 
     for times in (1, 2):
         history = read_history(path := write_counts(tmp_path / "counts.csv", last_days_times=times), reading)
         results.append(
-            comparison.compare_rules(history, require_capacity(history, reading), {}, comparison.Tuning(), silent)
+            comparison.compare_rules(history, require_capacity(history, reading), {}, Tuning(), silent)
         )
         lessons.append(training_cases(path, reading).cohorts.tolist())
     assert results[0]["results"]["ga"]["excess"] < results[1]["results"]["ga"]["excess"]

@@ -94,7 +94,7 @@ def export_graph(
     free_axes: Mapping[int, str] | None = None,
 ) -> bytes:
     """A network that is no agent, checked against Unity's operators. `shapes` are its inputs', after the batch."""
-    inputs = {name: torch.zeros(2, *shape) for name, shape in shapes.items()}
+    inputs = {name: torch.zeros(1, *shape) for name, shape in shapes.items()}
     axes = {name: {0: "batch", **(free_axes or {})} for name in (*shapes, *outputs)}
     return finish_export(_traced(module, inputs, outputs, axes), {**purpose, "is_agent": False}, graph_only=True)
 

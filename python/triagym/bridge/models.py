@@ -10,10 +10,11 @@ import onnxruntime
 from google.protobuf.message import DecodeError
 
 from triagym.files.errors import InputError
-from triagym.files.runs import FORMAT_VERSION
+from triagym.files.runs import FORMAT_VERSION, parse_versioned
 from triagym.files.text import read_bytes
 
 MAX_MEGABYTES = 500
+DAMAGED = "its triagym metadata is damaged. Export or copy it again."
 _METADATA_KEY = "triagym"
 
 
@@ -45,13 +46,4 @@ def set_purpose(model: onnx.ModelProto, purpose: Mapping[str, Any]) -> None:
 def read_purpose(model: onnx.ModelProto, source: Path) -> dict[str, Any]:
     """What triagym trained the model for; empty for a model from elsewhere."""
     note = next((entry.value for entry in model.metadata_props if entry.key == _METADATA_KEY), None)
-    if note is None:
-        return {}
-    try:
-        purpose = json.loads(note)
-        is_newer = purpose["format_version"] > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{source}: its triagym metadata is damaged. Export or copy it again.") from None
-    if is_newer:
-        raise InputError(f"{source}: made by a newer triagym. Upgrade to use it.")
-    return purpose
+    return {} if note is None else parse_versioned(note, source, DAMAGED)

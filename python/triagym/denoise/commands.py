@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from triagym.console.options import MAX_SEED, Force, Json, Out, Seed, command_group
+from triagym.console.options import Force, Json, Out, ResumableSeed, Resume, Seed, command_group
 from triagym.console.output import progress_bars, show
 
 app = command_group("CT denoising with an agent for each pixel.")
@@ -60,14 +60,10 @@ def train(
     steps: Annotated[
         int | None, typer.Option(min=1, max=10**9, help="Updates. Default: 18,000; 30,000 for paper.")
     ] = None,
-    seed: Annotated[
-        int | None, typer.Option(min=0, max=MAX_SEED, help="Fixes everything that is random. Default: 0.")
-    ] = None,
+    seed: ResumableSeed = None,
     device: Annotated[str, typer.Option(metavar="cpu|cuda|mps", help="Where PyTorch computes.")] = "cpu",
     out: Out = None,
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Go on from the last checkpoint of --out, or of the latest run.")
-    ] = False,
+    resume: Resume = False,
     force: Force = False,
     as_json: Json = False,
 ) -> None:

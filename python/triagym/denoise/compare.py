@@ -7,9 +7,9 @@ from triagym.console.output import OnProgress, silent
 from triagym.denoise.agent import CNN, Denoiser, model_file
 from triagym.denoise.comparison import compare_denoisers
 from triagym.denoise.noise import check_noise
-from triagym.denoise.report import page
+from triagym.denoise.report import write_report
 from triagym.denoise.scans import read_sample
-from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary, to_json, write_files
+from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary
 from triagym.files.sheets import to_csv
 
 RECORDS = "slices.csv"
@@ -40,12 +40,8 @@ def compare(
             seed=seed,
             settings=settings,
             **made.summary,
-            notes=sample.notes
-            + made.notes
-            + [f"There is no {CNN} beside the model, so cnn is left out."] * (not others),
+            notes=sample.notes + [f"There is no {CNN} beside the model, so cnn is left out."] * (not others),
             skipped=sample.skipped,
         )
-        write_files(
-            run, {RECORDS: to_csv(made.records), REPORT: page(summary, made.picture), SUMMARY: to_json(summary)}
-        )
+        write_report(run, summary, {RECORDS: to_csv(made.records)}, made.picture)
     return summary

@@ -25,7 +25,6 @@ class Comparison:
     summary: dict[str, Any]
     records: pd.DataFrame
     picture: Picture
-    notes: list[str]
 
 
 def compare_denoisers(
@@ -74,8 +73,7 @@ def compare_denoisers(
         "cylinder": _cylinder_ratio(learned, sigma, seed),
         "tuned": {name: setting for name, (setting, _) in tuned.items()},
     }
-    notes = ["One slice gives no interval: ignore the ± 0."] * (len(slices) == 1)
-    return Comparison(summary, records, picture(noisy[0], *learned.play(noisy[0]), (LOW, HIGH)), notes)
+    return Comparison(summary, records, picture(noisy[0], *learned.play(noisy[0]), (LOW, HIGH)))
 
 
 def _cylinder_ratio(learned: Denoiser, sigma: float, seed: int) -> float:

@@ -1,18 +1,13 @@
 """ONNX files: a network alone, which the product runs, and all five steps with their filters, for Unity."""
 
-import io
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
-import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from triagym.bridge.check import require_loadable
-from triagym.bridge.models import set_purpose
-from triagym.bridge.operators import OPSETS
+from triagym.bridge.export import export_graph
 from triagym.denoise.actions import SIZE, SPACE_SIGMA, STEPS
 from triagym.denoise.agent import ENV_ID
 from triagym.denoise.networks import PAPER_WIDTH, FastPolicy, PaperPolicy
@@ -80,24 +75,8 @@ class _Step(nn.Module):
 
 
 def _export(module: nn.Module, channels: Mapping[str, int], outputs: list[str], purpose: Mapping[str, Any]) -> bytes:
-    buffer: Any = io.BytesIO()
-    examples = tuple(torch.zeros(1, count, 16, 16) for count in channels.values())
-    axes = {name: {0: "batch", 2: "rows", 3: "columns"} for name in (*channels, *outputs)}
-    with warnings.catch_warnings(action="ignore"):  # of the older exporter, which alone writes Unity's opsets
-        torch.onnx.export(
-            module,
-            examples,
-            buffer,
-            input_names=list(channels),
-            output_names=outputs,
-            dynamic_axes=axes,
-            opset_version=OPSETS[-1],
-            dynamo=False,
-        )
-    model = onnx.load_model_from_string(buffer.getvalue())
-    set_purpose(model, {"env": ENV_ID, **purpose})
-    require_loadable(model, "the exported denoiser", graph_only=True)
-    return model.SerializeToString()
+    shapes = {name: (count, 16, 16) for name, count in channels.items()}
+    return export_graph(module, shapes, outputs, {"env": ENV_ID, **purpose}, {2: "rows", 3: "columns"})
 
 
 def export_network(network: nn.Module, purpose: Mapping[str, Any]) -> bytes:

@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from PIL import Image, ImageColor
 
 from triagym.denoise.actions import ACTIONS
 from triagym.denoise.window import to_hounsfield, to_levels
-from triagym.report.page import render_page
+from triagym.report.charts import Chart
+from triagym.report.page import write_run
 from triagym.report.statistics import read_estimate
 from triagym.report.tables import Rows
 
@@ -76,10 +78,8 @@ def score_tables(summary: Mapping[str, Any]) -> list[Rows]:
     ]
 
 
-def page(summary: Mapping[str, Any], shown: Picture, **values: Any) -> str:
+def write_report(
+    folder: Path, summary: Mapping[str, Any], files: Mapping[str, bytes], shown: Picture, curves: Sequence[Chart] = ()
+) -> None:
     tables = score_tables(summary) if "differences" in summary else []
-    return render_page(
-        "triagym.denoise",
-        "denoise.html",
-        **{"summary": summary, "picture": shown, "tables": tables, "curves": []} | values,
-    )
+    write_run(folder, summary, "denoise.html", files, picture=shown, tables=tables, curves=curves)

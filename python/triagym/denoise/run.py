@@ -16,11 +16,11 @@ from triagym.denoise.agent import Denoiser, model_file
 from triagym.denoise.derived import clean_dicom
 from triagym.denoise.example import write_example
 from triagym.denoise.metrics import flat_region
-from triagym.denoise.report import page, picture
+from triagym.denoise.report import picture, write_report
 from triagym.denoise.scans import IMAGES, LISTING, ImageFile, Scans, find_scans
 from triagym.denoise.slices import Slice
 from triagym.denoise.window import to_hounsfield
-from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary, remove, to_json, write_files
+from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary, remove
 from triagym.files.sheets import to_csv
 
 _SOFT_TISSUE = (-160, 240)
@@ -104,12 +104,9 @@ def run(
             results={"noisy": {"flat_sd": before}, "learned": {"flat_sd": after}},
             images=str(folder / IMAGES),
         )
-        files = {
-            LISTING: to_csv(pd.DataFrame(rows, columns=["source", "output", "slices"])),
-            REPORT: page(summary, picture(clean.shown[0], clean.shown[1], clean.shown[2], _SOFT_TISSUE)).encode(),
-            SUMMARY: to_json(summary).encode(),
-        }
+        listing = to_csv(pd.DataFrame(rows, columns=["source", "output", "slices"]))
+        shown = picture(clean.shown[0], clean.shown[1], clean.shown[2], _SOFT_TISSUE)
         remove(folder, [IMAGES])
         Path(draft, IMAGES).rename(folder / IMAGES)
-        write_files(folder, files)
+        write_report(folder, summary, {LISTING: listing}, shown)
     return summary

@@ -16,11 +16,11 @@ from triagym.denoise.export import export_for_unity, export_network
 from triagym.denoise.fitting import NAME, fit
 from triagym.denoise.noise import check_noise
 from triagym.denoise.presets import PRESETS, PSNR
-from triagym.denoise.report import page
+from triagym.denoise.report import write_report
 from triagym.denoise.scans import Sample, read_sample
 from triagym.files.errors import InputError, quote, suggest
 from triagym.files.resuming import stored_settings, training_folder
-from triagym.files.runs import POLICY, REPORT, SUMMARY, TRAINING, new_summary, to_json, write_files
+from triagym.files.runs import POLICY, REPORT, SUMMARY, TRAINING, new_summary, write_files
 from triagym.files.sheets import to_csv
 from triagym.report.charts import line_chart
 
@@ -102,7 +102,7 @@ def train(
             run,
             **facts,
             **made.summary,
-            notes=sample.notes + notes + made.notes,
+            notes=sample.notes + notes,
             skipped=sample.skipped,
         )
         curves = read_curves(run / TRAINING / NAME)
@@ -111,12 +111,5 @@ def train(
             for title, name in _CURVES.items()
             if name in curves and len(curves[name][0]) > 3
         ]
-        write_files(
-            run,
-            {
-                RECORDS: to_csv(made.records),
-                REPORT: page(summary, made.picture, curves=charts),
-                SUMMARY: to_json(summary),
-            },
-        )
+        write_report(run, summary, {RECORDS: to_csv(made.records)}, made.picture, charts)
     return summary

@@ -115,12 +115,16 @@ def to_json(content: Mapping[str, Any]) -> str:
 
 def read_json(path: Path) -> dict[str, Any]:
     """Reads a file that a run wrote."""
-    data = read_bytes(path, 100)
+    return parse_versioned(read_bytes(path, 100), path, "damaged, or not written by triagym. Start a new run.")
+
+
+def parse_versioned(text: str | bytes, source: Path, if_damaged: str) -> dict[str, Any]:
+    """A JSON object with a `format_version` that this release knows."""
     try:
-        content = json.loads(data)
+        content = json.loads(text)
         is_newer = content["format_version"] > FORMAT_VERSION
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path}: damaged, or not written by triagym. Start a new run.") from None
+        raise InputError(f"{source}: {if_damaged}") from None
     if is_newer:
-        raise InputError(f"{path}: written by a newer triagym. Upgrade to open it.")
+        raise InputError(f"{source}: made by a newer triagym. Upgrade to open it.")
     return content

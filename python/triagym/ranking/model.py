@@ -10,7 +10,7 @@ import onnx
 
 from triagym.bridge.agent_model import WrongPurposeError
 from triagym.bridge.check import require_loadable
-from triagym.bridge.models import open_session, read_purpose
+from triagym.bridge.models import DAMAGED, open_session, read_purpose
 from triagym.files.errors import InputError, quote
 from triagym.files.runs import POLICY
 from triagym.ranking.graphs import key
@@ -81,7 +81,7 @@ class TrainedComparator:
             vectors = np.frombuffer(base64.b64decode(stored["vectors"]), "<f4").reshape(len(stored["entities"]), SIZE)
             self.inputs = Inputs(**stored | {"vectors": vectors})
         except (KeyError, TypeError, ValueError):
-            raise InputError(f"{source}: its triagym metadata is damaged. Export or copy it again.") from None
+            raise InputError(f"{source}: {DAMAGED}") from None
         self._session = open_session(model)
 
     def _run(self, output: str, features: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -15,12 +15,15 @@ Scores = Mapping[str, Mapping[str, np.ndarray]]
 
 @dataclass(frozen=True)
 class Estimate:
+    """Its bounds are NaN where there is no interval, as for a single case."""
+
     mean: float
     low: float
     high: float
 
     def __format__(self, spec: str) -> str:
-        return f"{self.mean:{spec}} ± {(self.high - self.low) / 2:{spec.lstrip('+')}}"
+        margin = (self.high - self.low) / 2
+        return f"{self.mean:{spec}}" + ("" if np.isnan(margin) else f" ± {margin:{spec.lstrip('+')}}")
 
 
 def estimate(values: np.ndarray) -> Estimate:
@@ -32,7 +35,7 @@ def estimate(values: np.ndarray) -> Estimate:
         return share_estimate(float(values.mean()), len(values))
     values = np.atleast_2d(values)
     mean, margin = float(values.mean()), float(np.hypot(_margin(values.mean(axis=0)), _margin(values.mean(axis=1))))
-    return Estimate(mean, mean - margin, mean + margin)
+    return Estimate(mean, mean - margin, mean + margin) if values.shape[1] > 1 else Estimate(mean, np.nan, np.nan)
 
 
 def share_estimate(share: float, count: float) -> Estimate:
@@ -51,7 +54,9 @@ def _margin(values: np.ndarray) -> float:
 def as_result(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
     """Each mean by name, and their intervals under "intervals"."""
     means: dict[str, Any] = {measure: each.mean for measure, each in estimates.items()}
-    return means | {"intervals": {measure: [each.low, each.high] for measure, each in estimates.items()}}
+    return means | {
+        "intervals": {key: None if np.isnan(each.low) else [each.low, each.high] for key, each in estimates.items()}
+    }
 
 
 def summarise(scores: Scores) -> dict[str, dict[str, Any]]:
@@ -77,4 +82,4 @@ def paired_differences(scores: Scores, reference: str) -> dict[str, dict[str, An
 
 def read_estimate(result: Mapping[str, Any], measure: str) -> Estimate:
     """The estimate of `measure` in one method's entry of `summarise`."""
-    return Estimate(result[measure], *result["intervals"][measure])
+    return Estimate(result[measure], *result["intervals"][measure] or (np.nan, np.nan))

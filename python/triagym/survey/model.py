@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from scipy.special import ndtri
 
 from triagym.bridge.agent_model import AgentModel, WrongPurposeError
+from triagym.bridge.models import DAMAGED
 from triagym.files.errors import InputError
 from triagym.files.runs import POLICY
 from triagym.survey.answers import questionnaire_of
@@ -63,7 +64,7 @@ class SurveyModel:
             self.reference = _read_reference(purpose["reference"], len(self.questionnaire.items))
             self.form = TypeAdapter(ShortForm).validate_python(purpose["short_form"])
         except (KeyError, TypeError, ValueError):
-            raise InputError(f"{self.path}: its triagym metadata is damaged. Export or copy it again.") from None
+            raise InputError(f"{self.path}: {DAMAGED}") from None
 
     def questionnaire_for(self, reading: Reading) -> Questionnaire:
         """Its own, unless `reading` words the same one otherwise."""

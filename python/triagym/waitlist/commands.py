@@ -54,8 +54,8 @@ def optimize(
     as_json: Json = False,
 ) -> None:
     """Which order of booking keeps most within target, and how much capacity would be enough?"""
-    from triagym.waitlist.comparison import Tuning
     from triagym.waitlist.optimize import optimize
+    from triagym.waitlist.tuning import Tuning
 
     with progress_bars() as on_progress:
         summary = optimize(
@@ -115,8 +115,8 @@ def paper(
     as_json: Json = False,
 ) -> None:
     """The paper's experiment: tune on each year's LSTM forecast, and score in blocks and on held-out days."""
-    from triagym.waitlist.comparison import Tuning
     from triagym.waitlist.paper import block_rows, reproduce_paper
+    from triagym.waitlist.tuning import Tuning
 
     with progress_bars() as on_progress:
         summary = reproduce_paper(

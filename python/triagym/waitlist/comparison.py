@@ -1,15 +1,12 @@
 """Tunes booking rules on the past, and scores them on later days and on resampled futures."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from triagym.console.output import OnProgress
-from triagym.learn.jobs import run_jobs
 from triagym.report.statistics import paired_differences, read_estimate, summarise
-from triagym.waitlist import genetic
 from triagym.waitlist.backtest import held_out_days
 from triagym.waitlist.baselines import Rule, fixed_rules, tune_accumulating
 from triagym.waitlist.capacity import Capacity
@@ -27,6 +24,7 @@ from triagym.waitlist.learned import LearnedPolicy
 from triagym.waitlist.optimum import optimum_tallies
 from triagym.waitlist.planning import capacity_needed, list_metrics
 from triagym.waitlist.queues import Cases, excess, pack, tally_by_days
+from triagym.waitlist.tuning import Tuning, tune_repeatedly
 
 NO_CONGESTION = 0.01
 """Below this excess under earliest-due, one patient in a hundred is a day late at most."""
@@ -34,33 +32,11 @@ FUTURES, FUTURES_WITH_WITHDRAWALS = 100, 20
 _UNTUNED = ("due-first", "earliest-due", "strict", "first-come")
 
 
-@dataclass(frozen=True)
-class Tuning:
-    seed: int = 0
-    margin: int | None = None
-    repeats: int = 1
-    cluster: str | None = None
-
-
 def _tuned_rules(past: Cases, tuning: Tuning, on_progress: OnProgress) -> tuple[dict[str, list[Rule]], dict[str, Any]]:
     searches = ["plain-ga", "ga", *["random-search"] * (tuning.repeats > 1)]
-    jobs = {
-        f"{name} {repeat}": (name, past, 1000 * tuning.seed + repeat)
-        for name in searches
-        for repeat in range(tuning.repeats)
-    }
-    # Starting processes would take longer than a single repeat does.
-    finished = (
-        run_jobs(genetic.search, jobs, tuning.cluster)
-        if tuning.repeats > 1
-        else ((key, genetic.search(job)) for key, job in jobs.items())
-    )
-    found = {}
-    for key, tuned in finished:
-        found[key] = tuned
-        on_progress("Tuning", len(found), len(jobs))
-    accumulating, ga = tune_accumulating(past, tuning.seed), found["ga 0"]
-    rules = {name: [found[f"{name} {repeat}"].rule for repeat in range(tuning.repeats)] for name in searches}
+    found = tune_repeatedly(past, searches, tuning, on_progress)
+    accumulating, ga = tune_accumulating(past, tuning.seed), found["ga"][0]
+    rules = {name: [each.rule for each in repeats] for name, repeats in found.items()}
     settings = {
         "accumulating": {"rates": accumulating.figures.tolist()},
         "ga": {"P": ga.scores.tolist(), "a": ga.a, "b": ga.b},

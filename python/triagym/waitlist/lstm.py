@@ -3,16 +3,12 @@
 The paper does not say what the inputs are or how it was trained. Here they are the previous seven days, and Adam.
 """
 
-import io
-import warnings
-from typing import Any
-
 import numpy as np
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
 
-from triagym.bridge.operators import OPSETS
+from triagym.bridge.export import export_graph
 from triagym.learn.devices import one_thread
 
 LAGS, DROPOUT, PENALTY = 7, 0.2, 0.001
@@ -69,11 +65,4 @@ def forecast(model: Lstm, past: np.ndarray, horizon: int) -> np.ndarray:
 
 
 def export(model: Lstm) -> bytes:
-    buffer: Any = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):  # of the older exporter, which alone writes Unity's opsets
-        axes = {name: {0: "batch"} for name in ("previous_days", "counts")}
-        names: dict[str, Any] = {"input_names": ["previous_days"], "output_names": ["counts"], "dynamic_axes": axes}
-        torch.onnx.export(
-            model, (torch.zeros(1, _SEQUENCE, LAGS),), buffer, opset_version=OPSETS[-1], dynamo=False, **names
-        )
-    return buffer.getvalue()
+    return export_graph(model, {"previous_days": (_SEQUENCE, LAGS)}, ["counts"], {})

@@ -19,7 +19,7 @@ from triagym.learn.run import Task, training_run
 from triagym.report.charts import Chart
 from triagym.waitlist.backtest import held_out_days
 from triagym.waitlist.capacity import Capacity, require_capacity
-from triagym.waitlist.comparison import Tuning, compare_rules
+from triagym.waitlist.comparison import compare_rules
 from triagym.waitlist.env import ENV_ID, STATISTICS
 from triagym.waitlist.history import History
 from triagym.waitlist.learned import SHIPPED, LearnedPolicy
@@ -28,6 +28,7 @@ from triagym.waitlist.output import ALWAYS, run_folder, summarise_run, write_run
 from triagym.waitlist.priorities import require_targets
 from triagym.waitlist.reading import read_history
 from triagym.waitlist.report import comparison_parts
+from triagym.waitlist.tuning import Tuning
 
 _RECORDS = "rules.csv"
 _AS_SERVED = (

@@ -12,13 +12,11 @@ import numpy as np
 
 from triagym.console.output import OnProgress, silent
 from triagym.files.errors import InputError
-from triagym.learn.jobs import run_jobs
 from triagym.report.tables import Rows
 from triagym.waitlist import genetic, lstm
 from triagym.waitlist.baselines import Rule, fixed_rules
 from triagym.waitlist.capacity import Capacity, require_capacity, whole_slots
 from triagym.waitlist.cases import days_served, opening_list, real_case
-from triagym.waitlist.comparison import Tuning
 from triagym.waitlist.forecasters import YEAR
 from triagym.waitlist.history import Case, History, Requests
 from triagym.waitlist.options import Reading
@@ -26,6 +24,7 @@ from triagym.waitlist.output import run_folder, summarise_run, write_run
 from triagym.waitlist.priorities import require_targets
 from triagym.waitlist.queues import Cases, excess, pack, tally_by_days
 from triagym.waitlist.reading import read_history
+from triagym.waitlist.tuning import Tuning, tune_repeatedly
 
 EDGES = (0, 100, 200, 300, YEAR)
 BLOCKS = ("days 1-100", "days 101-200", "days 201-300", "held out")
@@ -51,27 +50,11 @@ def reproduce_paper(
             f"{file}: covers {history.days} days, and the paper's experiment needs two years. Use 'waitlist optimize'."
         )
     with run_folder("paper", history, [], out, force) as folder:
-        forecasts = {first: _forecast_case(history, capacity, first, tuning.seed) for first in firsts}
-        jobs = {
-            f"{first} {name} {repeat}": (name, forecasts[first], 1000 * tuning.seed + repeat)
-            for first in firsts
-            for name in SEARCHES
-            for repeat in range(tuning.repeats)
-        }
-        found = {}
-        for job, tuned in run_jobs(genetic.search, jobs, tuning.cluster):
-            found[job] = tuned
-            on_progress("Tuning", len(found), len(jobs))
-        years = {
-            str(history.first_day + first): _score_year(
-                history,
-                capacity,
-                first,
-                forecasts[first],
-                {name: [found[f"{first} {name} {repeat}"] for repeat in range(tuning.repeats)] for name in SEARCHES},
-            )
-            for first in firsts
-        }
+        years = {}
+        for first in firsts:
+            day, forecast = str(history.first_day + first), _forecast_case(history, capacity, first, tuning.seed)
+            found = tune_repeatedly(forecast, SEARCHES, tuning, on_progress, f"Tuning for {day}")
+            years[day] = _score_year(history, capacity, first, forecast, found)
         names = next(iter(years.values()))
         results = {
             name: {key: np.mean([year[name][key] for year in years.values()], axis=0).tolist() for key in names[name]}

@@ -1,0 +1,1 @@
+"""Every paper's experiment beside its published figure."""

@@ -1,0 +1,100 @@
+"""`triagym reproduce` as a function."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from triagym.console.output import OnProgress, silent
+from triagym.files.errors import InputError, quote, suggest
+from triagym.files.runs import (
+    FORMAT_VERSION,
+    REPORT,
+    SETTINGS,
+    SUMMARY,
+    claim_folder,
+    new_summary,
+    remove,
+    to_json,
+    write_files,
+)
+from triagym.learn.jobs import run_jobs
+from triagym.report.findings import Experiment, Reproduction
+from triagym.report.page import write_run
+from triagym.report.tables import Rows
+
+PROBLEMS = ("triage", "waitlist", "denoise", "survey", "ranking")
+_COMMAND = "reproduce"
+_COLUMNS = {"paper": "the paper", "ours": "ours", "simple": "best simple method", "best": "best possible"}
+
+
+def _run_one(job: tuple[str, Experiment]) -> Reproduction:
+    problem, experiment = job
+    return import_module(f"triagym.{problem}.reproduce").reproduce(experiment)
+
+
+def reproduce(
+    problems: Sequence[str] = (),
+    *,
+    full: bool = False,
+    ct: Path | None = None,
+    seed: int = 0,
+    out: Path | None = None,
+    force: bool = False,
+    on_progress: OnProgress = silent,
+) -> dict[str, Any]:
+    """Reruns the experiments of `problems`, or of all, one to a core. Writes a page, and returns the summary."""
+    for wrong in set(problems) - set(PROBLEMS):
+        raise InputError(f"{quote(wrong)}: no such problem. {suggest(wrong, PROBLEMS)}")
+    if ct and not Path(ct).exists():
+        raise InputError(f"{ct}: no such file or folder. Check --ct.")
+    chosen = [each for each in PROBLEMS if each in problems or not problems]
+    writes = [SETTINGS, SUMMARY, REPORT, *PROBLEMS]
+    with claim_folder(out, _COMMAND, writes, inputs=[ct] if ct else [], force=force) as folder:
+        remove(folder, writes)
+        write_files(folder, {SETTINGS: to_json({"format_version": FORMAT_VERSION, "command": _COMMAND})})
+        home, done = folder.absolute(), {}
+        jobs = {each: (each, Experiment(home / each, full, seed, ct and Path(ct).absolute())) for each in chosen}
+        on_progress("Experiments", 0, len(jobs))
+        for problem, reproduction in run_jobs(_run_one, jobs):
+            reports = [Path(each).relative_to(home).as_posix() for each in reproduction.reports]
+            done[problem] = asdict(reproduction) | {"reports": reports}
+            on_progress("Experiments", len(done), len(jobs))
+        papers = {each: done[each] for each in chosen}
+        summary = new_summary(
+            _COMMAND,
+            folder,
+            seed=seed,
+            settings={"full": full},
+            answer=_answer(papers),
+            notes=["Our data are not the papers', so their figures are context, and not like for like."]
+            + ["This is the quick form, with shorter training and fewer cases. --full gives the docs' figures."]
+            * (not full),
+            papers=papers,
+        )
+        write_run(
+            folder, summary, "reproduce.html", {}, tables={name: finding_rows(each) for name, each in papers.items()}
+        )
+    return summary
+
+
+def _answer(papers: Mapping[str, Any]) -> str:
+    def sentence(paper: Mapping[str, Any]) -> str:
+        first = paper["findings"][0]
+        ours, simple = (format(first[key]["value"], first["spec"]) for key in ("ours", "simple"))
+        return f"{paper['title']}: {ours} ({first['measure']}), beside {simple} for {first['simple']['method']}."
+
+    return " ".join(map(sentence, papers.values()))
+
+
+def _cell(figure: Mapping[str, Any] | None, spec: str) -> str:
+    if figure is None:
+        return ""
+    margin = (figure["interval"][1] - figure["interval"][0]) / 2 if figure["interval"] else 0
+    return f"{figure['value']:{spec}}" + f" ± {margin:{spec}}" * (margin > 0) + f" ({figure['method']})"
+
+
+def finding_rows(paper: Mapping[str, Any]) -> Rows:
+    rows = [[each["measure"], *(_cell(each[key], each["spec"]) for key in _COLUMNS)] for each in paper["findings"]]
+    return [[paper["title"], *_COLUMNS.values()], *rows]
