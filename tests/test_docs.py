@@ -125,6 +125,7 @@ def test_every_problems_commands_have_an_example():
 @pytest.mark.parametrize("name", PAGES)
 def test_links_lead_somewhere(name):
     for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", PAGES[name].read_text()):
-        assert (linked := PAGES[name].parent / (target or name)).exists(), target
+        linked = PAGES[name].parent / (target or name)
+        assert linked.exists(), target
         headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE) if anchor else []
         assert not anchor or anchor in [re.sub(r"[^\w-]", "", each.lower().replace(" ", "-")) for each in headings]

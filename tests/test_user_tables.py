@@ -18,7 +18,7 @@ from triagym.survey.answers import read_answers
 from triagym.survey.questionnaire import read_questionnaire
 from triagym.triage.field.lists import read_hospitals, read_signs
 from triagym.triage.paper.casualty_list import read_casualties
-from triagym.triage.scenario import load_scenario
+from triagym.triage.paper.scenario import load_scenario
 from triagym.waitlist.options import Reading
 from triagym.waitlist.reading import read_history
 
@@ -27,7 +27,8 @@ TABLES = {
     "casualties": "id,severity,blood\nZoë,severe,4\nÅsa,light,1\n",
     "signs": "id,breaths,pulse,motor,walks\nZoë,32,130,localises,no\nÅsa,18,84,obeys,yes\n",
     "hospitals": "name,minutes,theatres,beds,blood\nSt Zoë,12.5,4,40,30\nÅsen,20,2,10,8\n",
-    "log": "requested,priority,served\n" + "".join(f"{a},{('Forté', 'Routine')[a.day % 2]},{b}\n" for a, b in zip(DAYS, DAYS[3:], strict=False)),
+    "log": "requested,priority,served\n"
+    + "".join(f"{a},{('Forté', 'Routine')[a.day % 2]},{b}\n" for a, b in zip(DAYS, DAYS[3:], strict=False)),
     "counts": "date,Forté,Routine,served\n" + "".join(f"{day},{day.day % 4},{day.day},20\n" for day in DAYS),
     "items": "item,domain,reversed,min,max\nå1,santé,no,1,5\nq2,santé,yes,1,5\n",
     "answers": "å1,q2,unit\n5,2.0,Réa\n1,N/A,Réa\n",
@@ -75,7 +76,9 @@ def dated(spec):
 
 
 def workbook(text):
-    pd.DataFrame([["An export"], [], *csv.reader(io.StringIO(text))]).to_excel(buffer := io.BytesIO(), index=False, header=False)
+    pd.DataFrame([["An export"], [], *csv.reader(io.StringIO(text))]).to_excel(
+        buffer := io.BytesIO(), index=False, header=False
+    )
     return buffer.getvalue()
 
 
@@ -84,7 +87,9 @@ WAYS = {
     "byte-order mark": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "UTF-16 with tabs": lambda text: text.replace(",", "\t").encode("utf-16"),
     "Windows code page": lambda text: text.encode("cp1252"),
-    "capitals": lambda text: re.sub(r"^.*|\b(severe|obeys|yes|left|tie)\b", lambda each: each[0].upper(), text).encode(),
+    "capitals": lambda text: re.sub(
+        r"^.*|\b(severe|obeys|yes|left|tie)\b", lambda each: each[0].upper(), text
+    ).encode(),
     "stray spaces": lambda text: text.replace(",", " , ").replace("\n", " \n").encode(),
     "title and empty rows": lambda text: ("An export, 2026\n\n" + text.replace("\n", "\n,,\n\n")).encode(),
     "day first": dated("%d/%m/%Y"),

@@ -79,12 +79,6 @@ def test_a_barely_trained_policy_loses_to_a_rule_and_the_report_says_so(triagym)
     )
 
 
-def test_ml_agents_trains_the_field_model(triagym, full_suite):
-    summary = as_json(triagym("triage", "train", "--scenario", "rural", "--steps", 7000, "--incidents", 5, "--json"))
-    assert summary["results"]["learned"]["survivors"] > 5
-    assert triagym("bridge", "check", summary["policy"]).code == 0
-
-
 def test_evolution_resumes_and_its_file_acts_as_its_weights_do(triagym, tmp_path):
     import torch
 

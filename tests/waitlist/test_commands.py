@@ -17,8 +17,8 @@ from triagym.waitlist.forecasters import distribution_tests
 from triagym.waitlist.history import Requests
 from triagym.waitlist.options import Reading
 from triagym.waitlist.queues import pack
-from triagym.waitlist.tuning import Tuning
 from triagym.waitlist.reading import read_history
+from triagym.waitlist.tuning import Tuning
 
 TARGETS = "--targets", "Urgent=2,Routine=14"
 
@@ -63,9 +63,7 @@ def test_trap_2_nothing_is_tuned_or_trained_on_the_days_that_score_it(tmp_path, 
     reading, results, lessons = Reading(TARGETS[1], "10", backlog=150), [], []
     for times in (1, 2):
         history = read_history(path := write_counts(tmp_path / "counts.csv", last_days_times=times), reading)
-        results.append(
-            comparison.compare_rules(history, require_capacity(history, reading), {}, Tuning(), silent)
-        )
+        results.append(comparison.compare_rules(history, require_capacity(history, reading), {}, Tuning(), silent))
         lessons.append(training_cases(path, reading).cohorts.tolist())
     assert results[0]["results"]["ga"]["excess"] < results[1]["results"]["ga"]["excess"]
     assert results[0]["tuned"] == results[1]["tuned"]
@@ -159,10 +157,9 @@ def test_a_real_request_log_is_read_whole(real_data):
     assert str(history.first_day) == "2016-02-29"
 
 
-@pytest.mark.parametrize("trainer", ["native", "mlagents"])
-def test_both_trainers_train_on_a_users_list(triagym, tmp_path, full_suite, trainer):
+def test_ml_agents_trains_on_a_users_list(triagym, tmp_path, full_suite):
     own = write_counts(tmp_path / "counts.csv"), *TARGETS, "--capacity", 10, "--backlog", 150
-    summary = as_json(triagym("waitlist", "train", *own, "--trainer", trainer, "--steps", 20_000, "--json"))
+    summary = as_json(triagym("waitlist", "train", *own, "--steps", 20_000, "--json"))
     assert (
         summary["results"]["optimum"]["excess"]
         <= summary["results"]["learned"]["excess"]

@@ -29,7 +29,7 @@ def input_files(file: Path | None, reading: Reading) -> list[Path]:
     return [Path(each) for each in (file, reading.graph, reading.nodes, reading.comparisons) if each]
 
 
-def read_problem(file: Path | None, reading: Reading) -> Problem:
+def read_problem(file: Path | None, reading: Reading, *, with_judgements: bool = True) -> Problem:
     """Without a file, the built-in example."""
     compared: Table | None
     if file is None:
@@ -48,9 +48,14 @@ def read_problem(file: Path | None, reading: Reading) -> Problem:
         headings = [*ID, *HEAD, *RELATION, *TAIL, *GROUP, *INDICATORS, *filter(None, given)]
         table = read_table(Path(file), headings, MAX_HYPOTHESES, " head and tail, or give --head and --tail")
         graph, notes = read_graph(reading.graph, reading.nodes), list(table.notes)
-        compared = comparisons_table(reading.comparisons, Columns()) if reading.comparisons else None
+        compared = (
+            comparisons_table(reading.comparisons, Columns()) if reading.comparisons and with_judgements else None
+        )
     hypotheses = read_hypotheses(table, reading, graph)
-    own, judgements = hypotheses.candidates, _judgements(table, compared, reading, hypotheses)
+    own, judgements = (
+        hypotheses.candidates,
+        _judgements(table, compared, reading, hypotheses) if with_judgements else None,
+    )
     graph = graph.without(own.heads, own.relations, own.tails)
     is_linked = np.isin(np.arange(len(graph.ids)), graph.edges[:, ::2])
     notes += [*graph.notes, *(judgements.notes if judgements else ())]

@@ -44,7 +44,7 @@ def rank(
     """
     if model and Path(model).is_dir():
         file, reading, model = _from_run(Path(model), file, reading)
-    problem = read_problem(file, reading)
+    problem = read_problem(file, reading, with_judgements=model is None)
     hypotheses, focus = problem.hypotheses, _focus(problem, only)
     inputs = [*input_files(file, reading), *([Path(model)] if model else [])]
     with claim_folder(out, "ranking-rank", [SUMMARY, REPORT, RANKING], inputs=inputs, force=force) as folder:
@@ -85,12 +85,7 @@ def _from_run(run: Path, file: Path | None, reading: Reading) -> tuple[Path | No
     if earlier_label(run) != "ranking-train":
         raise InputError(f"{run}: holds no 'ranking train' run. Check --model.")
     summary = read_json(run / SUMMARY)
-    # Ranking needs no judgements, and a new file will have none.
-    stored = {
-        name: summary.get("settings", {}).get(name)
-        for name in asdict(reading)
-        if name not in ("comparisons", "grade", "order")
-    }
+    stored = {name: summary.get("settings", {}).get(name) for name in asdict(reading)}
     given = {name: value for name, value in asdict(reading).items() if value is not None}
     stored |= {"scenario": None} if file else {}
     return (
