@@ -15,7 +15,7 @@ def test_on_chest_the_peers_score_as_published_and_the_policy_passes_them(real_d
     psnr = {name: each["psnr"] for name, each in summary["results"].items()}
     assert (psnr["noisy"], summary["results"]["noisy"]["ssim"]) == pytest.approx((21.24, 0.228), abs=0.006)
     assert [psnr["best-filter"], psnr["tv"]] == pytest.approx([31.13, 32.12], abs=0.2)
-    assert psnr["learned"] == pytest.approx(34.25, abs=0.03)  # as its model card says
+    assert psnr["learned"] >= 34.3
     with opened(tmp_path / "report.html", need) as page:
         page.locator("#divide").fill("20")
         assert "80%" in page.locator("#before").get_attribute("style")
@@ -29,14 +29,16 @@ def test_it_beats_tv_under_each_noise(real_data, tmp_path, full_suite, noise, si
 
 
 def test_untouched_slices_get_quieter_and_change_by_less_than_their_noise(real_data):
-    denoiser, kept, changed = Denoiser(model_file(None)), [], []
+    denoiser, kept, changed, overall = Denoiser(model_file(None)), [], [], []
     for file in find_scans(real_data("ct/test")).files:
         (before,) = (each.image() for each in file.slices())
         after, flat = denoiser(before), flat_region(before)
         kept.append(after[flat].std() / before[flat].std())
         changed.append(np.sqrt(np.mean((after - before)[flat] ** 2)) / before[flat].std())
+        overall.append(np.sqrt(np.mean((after - before) ** 2)) / before[flat].std())
     assert np.mean(kept) <= 0.75
     assert max(changed) < 1
+    assert sorted(overall)[-2] < 1 and max(overall) < 1.15  # the model card names this one exception
 
 
 def test_training_resumes_and_its_model_serves_the_other_commands(triagym, tmp_path, full_suite):

@@ -11,6 +11,7 @@ from triagym.denoise.agent import SHIPPED, UNITY, Denoiser, model_file
 from triagym.denoise.example import cylinder, example_slices
 from triagym.denoise.export import export_for_unity, export_network, graph_outcomes
 from triagym.denoise.metrics import psnr
+from triagym.denoise.muon import orthogonalised
 from triagym.denoise.networks import PaperPolicy
 from triagym.denoise.noise import add_noise
 from triagym.denoise.window import from_hounsfield, from_levels, to_hounsfield
@@ -77,6 +78,12 @@ def test_the_a3c_loss_alone_learns_different_actions_in_different_regions():
         optimizer.step()
     chosen = policy(start, None, None)[0].argmax(dim=1)
     assert [list(ACTIONS)[each] for each in chosen[0, 0, [0, -1]]] == ["add 1", "subtract 1"]
+
+
+def test_orthogonalising_keeps_the_singular_vectors_and_evens_the_values():
+    matrix = torch.randn(8, 30, generator=torch.Generator().manual_seed(0)) * torch.logspace(0, -1, 8)[:, None]
+    left, _, right = torch.linalg.svd(matrix, full_matrices=False)
+    assert (left.T @ orthogonalised(matrix) @ right.T).numpy() == pytest.approx(np.eye(8), abs=0.35)
 
 
 def test_the_papers_network_has_its_size_and_both_exports_act_alike(tmp_path):

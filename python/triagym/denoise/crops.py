@@ -9,7 +9,8 @@ from triagym.denoise.noise import KINDS, add_noise, low_dose_noise
 from triagym.denoise.window import LEVELS, from_levels
 
 MIN_SIDE = 72
-_SHARES = (0.7, 0.05, 0.07, 0.18)
+_SHARES = (0.76, 0.05, 0.07, 0.12)
+_GRAINY_SHARE, _FAINTEST_GRAIN, _GRAIN_RANGE = 0.2, 0.7, 8
 _FIELD_SIDE, _FIELDS = 192, 12
 _KERNELS = ("ramp", "shepp-logan", "hann")
 
@@ -34,6 +35,9 @@ class Crops:
         top, left = self._rng.integers(np.array(image.shape) - side + 1)
         crop = np.rot90(image[top : top + side, left : left + side], int(self._rng.integers(4)))
         return crop[:, ::-1] if self._rng.random() < 0.5 else crop
+
+    def _correlated(self, side: int) -> np.ndarray:
+        return self._crop(self._fields[self._rng.integers(_FIELDS)], side)
 
     def _clean(self, side: int) -> np.ndarray:
         """Most crops of nothing but air are drawn again. Some are halved, as a scan with larger pixels is sharper."""
@@ -64,10 +68,13 @@ class Crops:
         rng, pairs, sigmas = self._rng, [], []
         for _ in range(count):
             clean, kind = self._clean(side), "gaussian" if self._sigma else KINDS[rng.choice(len(KINDS), p=_SHARES)]
+            if not self._sigma and kind == "gaussian" and rng.random() < _GRAINY_SHARE:
+                # A scanner's own grain counts as clean, or the network would learn to wipe out all fine texture.
+                clean = clean + _FAINTEST_GRAIN * _GRAIN_RANGE ** rng.random() / LEVELS * self._correlated(side)
             is_faint = rng.random() < (0.75 if kind == "low-dose" else 0.35)
             sigmas.append(sigma := self._sigma or (30 ** rng.random() if is_faint else rng.uniform(10, 60)))
             if kind == "low-dose":
-                noisy = clean + sigma / LEVELS * self._crop(self._fields[rng.integers(_FIELDS)], side)
+                noisy = clean + sigma / LEVELS * self._correlated(side)
             else:
                 noisy = add_noise(clean, kind, sigma, rng)
             pairs.append((noisy, clean))

@@ -8,24 +8,28 @@ from triagym.denoise.actions import ACTIONS
 from triagym.denoise.window import LEVELS
 
 PAPER_WIDTH = 64
+_AROUND, _DENSER_THAN_LUNG, _OF_TYPICAL, _NOISY, _IMPULSE = 15, 0.25, 0.8, 6 / LEVELS, 40 / LEVELS
+_THRESHOLD_UNIT = 10 / LEVELS  # a plain bias would move by more than a faint noise at each update
 
 
 class _Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.first, self.second = (nn.Conv2d(width, width, 3, padding=1, bias=False) for _ in range(2))
+        self.threshold = nn.Parameter(torch.zeros(width))
         nn.init.kaiming_normal_(self.first.weight)
         nn.init.zeros_(self.second.weight)
 
     def forward(self, features: Tensor) -> Tensor:
-        return features + self.second(self.first(features).relu())
+        hidden = functional.conv2d(features, self.first.weight, self.threshold * _THRESHOLD_UNIT, padding=1)
+        return features + self.second(hidden.relu())
 
 
 class Estimator(nn.Module):
     """A small residual U-Net that estimates the clean image.
 
-    It has no biases (Mohan et al. 2020), and its first filters add up to zero. So scaling or shifting its input does
-    the same to its output: it needs no noise level, and treats bone and metal as it does soft tissue.
+    Its first filters add up to zero, so it treats bone and metal as it does soft tissue. It has almost no biases
+    (Mohan et al. 2020), so it needs no noise level: only small thresholds, which tell faint grain from strong noise.
     """
 
     def __init__(self, width: int = 32) -> None:
@@ -41,11 +45,29 @@ class Estimator(nn.Module):
         self.noise = nn.Conv2d(width, 4, 3, padding=1, bias=False)
         nn.init.zeros_(self.noise.weight)
 
+    def inner_and_outer_weights(self) -> tuple[list[Tensor], list[Tensor]]:
+        """The hidden layers' filters, and all the rest."""
+        inner = [each for part in (self.before, self.coarse, self.after) for each in part.parameters() if each.ndim > 1]
+        return inner, [each for each in self.parameters() if not any(each is other for other in inner)]
+
     def forward(self, image: Tensor) -> Tensor:
         filters = self.filters - self.filters.mean(dim=(2, 3), keepdim=True)
         edges = functional.conv2d(functional.pad(image, (2, 2, 2, 2), "reflect"), filters, stride=2)
         fine = self.before(edges.contiguous(memory_format=torch.channels_last))
-        return image - functional.pixel_shuffle(self.noise(self.after(fine + self.coarse(fine))), 2)
+        noise = functional.pixel_shuffle(self.noise(self.after(fine + self.coarse(fine))), 2)
+        return image - (noise if self.training else restrained(noise, image - noise))
+
+
+def restrained(noise: Tensor, estimate: Tensor) -> Tensor:
+    """Holds what is removed anywhere to what is typical of the slice's tissue, and less strictly the noisier that is.
+
+    The network sees only a neighbourhood, in which air cells or spongy bone look like noise. Impulses are exempt.
+    """
+    local = (functional.avg_pool2d(noise * noise, _AROUND, 1, _AROUND // 2) + 1e-10).sqrt()
+    tissue = (estimate > _DENSER_THAN_LUNG).float() + 1e-3
+    typical = (local * tissue).mean(dim=(2, 3), keepdim=True) / tissue.mean(dim=(2, 3), keepdim=True)
+    share = (typical * (_OF_TYPICAL + typical / _NOISY) / local).clamp(max=1)
+    return noise * torch.maximum(share, (noise.abs() > _IMPULSE).float())
 
 
 class FastPolicy(nn.Module):

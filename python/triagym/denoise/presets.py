@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim import Adam, Optimizer
 
 from triagym.bridge.curves import ENTROPY
 from triagym.denoise.a3c import episode_loss
 from triagym.denoise.crops import Crops
+from triagym.denoise.muon import Muon
 from triagym.denoise.networks import Estimator, FastPolicy, PaperPolicy
 from triagym.denoise.window import LEVELS
 
@@ -21,23 +23,26 @@ def _psnr(error: float) -> float:
     return -10 * math.log10(max(error, 1e-10))
 
 
-def _descend(optimizer: torch.optim.Optimizer, loss: Tensor, rate: float, most: float | None = None) -> None:
-    optimizer.param_groups[0]["lr"] = rate
-    optimizer.zero_grad()
+def _descend(loss: Tensor, rate: float, *optimizers: Optimizer, most: float | None = None) -> None:
+    for optimizer in optimizers:
+        optimizer.param_groups[0]["lr"] = rate
+        optimizer.zero_grad()
     loss.backward()
     if most:
-        nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], most)
-    optimizer.step()
+        nn.utils.clip_grad_norm_([weight for each in optimizers for weight in each.param_groups[0]["params"]], most)
+    for optimizer in optimizers:
+        optimizer.step()
 
 
 class Preset:
     steps: int
     networks: nn.ModuleDict
+    _optimizers: dict[str, Optimizer]
 
     def __init__(self, crops: Crops, device: torch.device, **networks: nn.Module) -> None:
         self._crops, self._device = crops, device
         self.networks = nn.ModuleDict(networks).to(device)
-        self._optimizers = {name: torch.optim.Adam(each.parameters(), fused=True) for name, each in networks.items()}
+        self._optimizers = {"learned": Adam(self.networks["learned"].parameters(), fused=True)}
 
     def _batch(self, count: int, side: int) -> list[Tensor]:
         return [torch.from_numpy(each).to(self._device) for each in self._crops.batch(count, side)]
@@ -79,20 +84,22 @@ class Fast(Preset):
     """A supervised start. From there `learned` goes on by A3C, and `cnn` by supervision, for as much computing."""
 
     steps = 18_000
-    _BATCH, _SIDE, _RATE = 8, 48, 1.5e-3
-    _A3C_SHARE, _A3C_RATE, _COST_OF_AN_EPISODE = 0.02, 5e-6, 3
+    _BATCH, _SIDE, _RATE = 8, 48, 1e-3
+    _A3C_SHARE, _A3C_RATE, _COST_OF_AN_EPISODE = 0.02, 1e-6, 3
 
     def __init__(
         self, slices: Sequence[np.ndarray], sigma: float | None, rng: np.random.Generator, device: torch.device
     ) -> None:
-        self._policy = FastPolicy()
-        super().__init__(Crops(slices, sigma, rng), device, learned=self._policy, cnn=Estimator(), start=Estimator())
+        self._policy, cnn = FastPolicy(), Estimator()
+        super().__init__(Crops(slices, sigma, rng), device, learned=self._policy, cnn=cnn, start=Estimator())
+        inner, outer = cnn.inner_and_outer_weights()
+        self._optimizers |= {"inner": Muon(inner), "outer": Adam(outer, fused=True)}
 
     def update(self, step: int, total: int) -> dict[str, float]:
         branch = min(total - 1, round(total * (1 - self._A3C_SHARE)))
         if step < branch:
             self._policy.has_started.fill_(False)
-            return self._supervise(self._RATE * min((step + 1) / 100, 1, 0.02 + 1.5 * (1 - step / branch)))
+            return self._supervise(self._RATE * min((step + 1) / 100, 1, 1.02 - step / branch))
         if not self._policy.has_started:  # not by the step alone, since a run may resume with another length
             self._policy.has_started.fill_(True)
             for copy in (self._policy.estimator, self.networks["start"]):
@@ -102,14 +109,15 @@ class Fast(Preset):
             self._supervise(0.02 * self._RATE * left)
         noisy, clean, sigma = self._batch(self._BATCH, self._SIDE)
         loss, figures = episode_loss(self._policy, noisy, clean, LEVELS / sigma[:, None, None, None])
-        _descend(self._optimizers["learned"], loss, self._A3C_RATE * left)
+        _descend(loss, self._A3C_RATE * left, self._optimizers["learned"])
         return {ENTROPY: figures["entropy"]}
 
     def _supervise(self, rate: float) -> dict[str, float]:
         noisy, clean, sigma = self._batch(self._BATCH, self._SIDE)
         errors = (self.networks["cnn"](noisy) - clean).square().mean(dim=(1, 2, 3))
         # The error that remains grows about as sigma does, so dividing by it gives every level an equal say.
-        _descend(self._optimizers["cnn"], (LEVELS**2 * errors / sigma).mean(), rate, most=5)
+        loss = (LEVELS**2 * errors / sigma).mean()
+        _descend(loss, rate, self._optimizers["inner"], self._optimizers["outer"], most=5)
         return {PSNR: _psnr(errors.mean().item())}
 
 
