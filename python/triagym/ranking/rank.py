@@ -18,6 +18,7 @@ from triagym.ranking.evidence import Evidence
 from triagym.ranking.graphs import key
 from triagym.ranking.model import FILES, Inputs, TrainedComparator
 from triagym.ranking.options import Reading
+from triagym.ranking.picture import picture
 from triagym.ranking.problem import Problem, input_files, read_problem
 from triagym.ranking.report import leader_rows, top_rows
 from triagym.ranking.spectral import spectral_mle, tally
@@ -53,21 +54,22 @@ def rank(
         best, evidence = records[records["group"] == focus].head(top), Evidence(problem)
         claims = [evidence.claims(place) for place in best.index]
         first, within = best.iloc[0], f" in {focus}" * (len(set(hypotheses.groups)) > 1)
+        meaning = "" if hypotheses.is_flat else ": " + "; ".join(str(claim.fact) for claim in claims[0])
         summary = new_summary(
             "ranking rank",
             folder,
-            answer=f"The best of {(records['group'] == focus).sum():,} hypotheses{within} is {first['item']}. "
-            f"It comes first for {first['share_first']:.0%} of the model's members.",
+            answer=f"The best of {(records['group'] == focus).sum():,} hypotheses{within} is {first['item']}{meaning}. "
+            f"Of the model's members, {first['share_first']:.0%} put it first.",
             notes=problem.notes
             + ["Hypotheses are ranked within their group. --only picks the group to explain."] * bool(within),
             group=focus,
             top=[
-                row | {"evidence": [evidence.in_words(claim) for claim in each]}
+                row | {"evidence": [claim.in_words() for claim in each]}
                 for row, each in zip(best.to_dict("records"), claims, strict=True)
             ],
             ranking=str(folder / RANKING),
         )
-        pictures = [evidence.picture(each) for each in claims]
+        pictures = [picture(each) for each in claims]
         leaders = leader_rows(records) if within else []
         write_run(
             folder,

@@ -61,17 +61,14 @@ def group_rows(summary: Summary) -> Rows:
     return [["group", "respondents", "weakest domain", "positive"], *rows] if rows else []
 
 
-def _group_grid(summary: Summary) -> Rows:
-    domains = [name for name, _ in _weakest_first(summary)]
-    rows = [
-        [f"{name} ({group['respondents']:,})"]
-        + [
-            f"{each['positive']:.0%}" if "positive" in (each := group["domains"].get(domain, {})) else "-"
-            for domain in domains
+def _group_grid(summary: Summary) -> dict[str, list[float | None]]:
+    """Each group's share positive, weakest domain first."""
+    return {
+        f"{name} ({group['respondents']:,})": [
+            group["domains"].get(domain, {}).get("positive") for domain, _ in _weakest_first(summary)
         ]
         for name, group in summary["groups"].items()
-    ]
-    return [["group (respondents)", *domains], *rows] if rows else []
+    }
 
 
 def _diverging_chart(title: str, counts: Mapping[str, list[int]]) -> Chart:
@@ -85,7 +82,7 @@ def _diverging_chart(title: str, counts: Mapping[str, list[int]]) -> Chart:
             axes.barh(row, shares, 0.72, shares.cumsum() - shares - worse, color=colours, edgecolor=INK, linewidth=0.3)
         axes.axvline(0, color=INK, linewidth=0.8)
         axes.set_yticks(range(len(counts)), [short(code) for code in counts])
-        axes.set(xlim=(-1, 1), ylim=(len(counts) - 0.4, -0.6), xlabel="← worse answers      better answers →")
+        axes.set(xlim=(-1, 1), ylim=(len(counts) - 0.4, -0.6), xlabel="← worse answers | better answers →")
         axes.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{abs(share):.0%}"))
     return chart
 
