@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from triagym.ranking.aggregate import read_comparisons
+from triagym.ranking.judgements import read_comparisons
 from triagym.ranking.options import Columns
 from triagym.ranking.options import Reading as RankingReading
 from triagym.ranking.problem import read_problem
@@ -67,7 +67,7 @@ READERS = {
     "counts": lambda: history("counts"),
     **dict.fromkeys(("items", "answers"), answers),
     **dict.fromkeys(("graph", "nodes", "hypotheses"), problem),
-    "comparisons": lambda: vars(read_comparisons(Path("comparisons"), Columns())[1]),
+    "comparisons": lambda: vars(read_comparisons(Path("comparisons"), Columns())[0].tally()),
 }
 
 
@@ -76,9 +76,7 @@ def dated(spec):
 
 
 def workbook(text):
-    pd.DataFrame([["An export"], [], *csv.reader(io.StringIO(text))]).to_excel(
-        buffer := io.BytesIO(), index=False, header=False
-    )
+    pd.DataFrame(csv.reader(io.StringIO(text))).to_excel(buffer := io.BytesIO(), startrow=2, index=False, header=False)
     return buffer.getvalue()
 
 

@@ -3,6 +3,7 @@ import pytest
 
 from triagym.files.errors import InputError
 from triagym.files.tables import read_table
+from triagym.files.text import decode
 
 CLEAN = "name,dose\nJosé Müller,1.5\nÅsa,2\n"
 
@@ -63,3 +64,7 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):
 def test_what_cannot_be_read_is_named(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)
+
+
+def test_valid_utf8_is_never_read_as_a_code_page():
+    assert decode("Q2,a,✓\n".encode(), "file") == "Q2,a,✓\n"

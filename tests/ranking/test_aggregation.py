@@ -66,6 +66,7 @@ def test_intervals_cover_the_truth_and_sampling_agrees_with_the_inverse(monkeypa
         ("one", "two", "equal", "One"),
         ("1", "0", '"0,5"', "1.0"),
         ("1", "2", "tie", "1"),
+        (">", "<", "=", "100%"),
     ],
 )
 def test_every_way_to_name_a_winner(triagym, winners):
@@ -75,8 +76,13 @@ def test_every_way_to_name_a_winner(triagym, winners):
     assert ranking["rank"].tolist() == [1, 2, 3]
 
 
+def test_a_side_goes_by_its_columns_heading(triagym):
+    ranking, _ = ranked(triagym, "away,home,winner\nX,Y,H\nY,X,away\n", "--left", "away", "--right", "home")
+    assert ranking["wins"].to_dict() == {"Y": 2, "X": 0}
+
+
 def test_numbered_items_are_told_from_probabilities(triagym):
-    assert ranked(triagym, "left,right,winner\n0,1,1\n1,2,2\n")[0].index.tolist() == ["2", "1", "0"]
+    assert ranked(triagym, "left,right,winner\n0,1,1.0\n1,2,2.0\n")[0].index.tolist() == ["2", "1", "0"]
     assert ranked(triagym, "left,right,winner\n0,1,1\n1,2,1\n2,3,1\n")[0].index.tolist() == ["0", "1", "2", "3"]
     Path("c.csv").write_text("left,right,winner\n5,6,5\n6,7,7\n5,7,1\n")
     assert "row 4" in triagym("ranking", "aggregate", "c.csv").error_line()
@@ -124,12 +130,13 @@ def test_the_crowds_ranking_matches_the_reference(triagym, real_data):
 
 
 def test_next_starts_from_nothing_and_its_sheet_reads_back(triagym):
-    Path("c.csv").write_text("left,right,winner\na,=b,\nc,d,\n")
+    Path("c.csv").write_text("day,left,right,winner\n1,a,=b,\n1,c,d,\n")
     summary = as_json(triagym("ranking", "next", "c.csv", "--top", 1, "--count", 99, "--json"))
     assert len(set(map(frozenset, summary["next"]))) == len(summary["next"]) == 6
     with Path("c.csv").open("a") as file:
         pd.read_csv(summary["pairs"]).assign(winner="left").to_csv(file, header=False, index=False)
     assert len(ranked(triagym, Path("c.csv").read_text())[0]) == 4
+    assert as_json(triagym("ranking", "next", "c.csv", "--top", 1, "--once", "--json"))["next"] == []
 
 
 def test_next_needs_at_most_half_the_comparisons_of_random_pairs(full_suite):

@@ -97,3 +97,10 @@ def test_the_real_indications(real_data, full_suite, tmp_path):
     )
     assert summary["data"]["pairs"] == 9467
     assert summary["results"]["siamese"]["accuracy"] >= 0.79
+
+
+def test_the_second_example_topic(full_suite, tmp_path):
+    results = train(None, Reading(scenario="earthquake"), repeats=1, out=tmp_path)["results"]
+    assert results["siamese"][PAIRS] >= 0.97
+    assert results["siamese"][HYPOTHESES] >= 0.9
+    assert results["indicators"][HYPOTHESES] < 0.75

@@ -22,7 +22,7 @@ TURTLE = """@prefix : <http://example.invalid/o#> . @prefix owl: <http://www.w3.
   rdfs:subClassOf :Event, [ owl:onProperty :needs ; owl:someValuesFrom [ owl:unionOf (:Boat :Pump) ] ] .
 :f1 a :Flood ; :struck :Town ; :depth 2 .
 """
-GRAPH = "head,relation,tail\nfire,near,town\nflood,near,town\ncrew,based in,town\ntown,struck,fire\n"
+GRAPH = "head,relation,tail\nfire,near,town\nflood,near,town\ncrew,based in,town\ntown,struck,fire\ncrew,is a,unit\n"
 HIERARCHY = """id,head,relation,tail,relevance,aggregation,conflicts
 c1,fire,struck,town,0.2,A,c3
 c2,crew,fights,fire,0.6,A,
@@ -73,7 +73,7 @@ def test_an_xml_entity_reads_no_other_file(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "place"),
     [
-        ("o.ttl", TURTLE + ":a :b nope:c .\n", "line 7"),
+        ("o.ttl", TURTLE + ':a :b\n"x" .\n:a :b nope:c .\n:a :b :c .\n', "line 9"),
         ("o.owl", '<?xml version="1.0"?>\n<a xmlns="x:">\n</b>', "line 3"),
     ],
 )
@@ -114,10 +114,11 @@ def test_combinations_are_the_largest_sets_without_a_conflict(conflicts):
 def test_the_hierarchy_by_hand(read):
     problem = read(HIERARCHY)
     assert problem.hypotheses.ids == ["A", "c3+c4"]
-    # Entities in order are crew, fire, flood and town. Then come the indicators of each level.
-    features = problem.hypotheses.features(np.array([[1.0], [2], [4], [8]]), [])
+    # Entities in order are crew, fire, flood, town and unit. Then come the indicators of each level.
+    features = problem.hypotheses.features(np.array([[1.0], [2], [4], [8], [16]]), [])
     np.testing.assert_allclose(features, [[1.5, 5, 0.4, 0.9, 0.9], [2.5, 8, 0.75, 0.75, 0.5]])
-    assert facts(problem.graph) == {("fire", "near", "town"), ("flood", "near", "town"), ("crew", "based in", "town")}
+    assert "4 edges link" in problem.notes[0]
+    assert facts(problem.graph) == {("crew", "is a", "unit")}
 
 
 @pytest.mark.parametrize(

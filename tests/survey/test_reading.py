@@ -19,6 +19,11 @@ EXPORTS = {
     "qualtrics": "StartDate,Q1,Q2,Q3,unit\nStart Date,Say - help,Say - blame,Say - time,Your unit\n"
     + ",".join(f'"{{""ImportId"":""QID{each}""}}"' for each in range(5))
     + "\n2026-01-05,5,2,3,ICU\n2026-01-06,1,-99,2,ER\n",
+    "qualtrics with a preview": "Status,Q1,Q2,Q3,unit\nResponse Type,1. Do we help?,2. Do we blame?,3. "
+    "Is there time?,Unit\n"
+    "Survey Preview,1,1,1,ICU\nIP Address,5,2,3,ICU\nIP Address,1,Don't know / Not applicable,2,ER\n",
+    "a grid": "Timestamp,Say [We help each other],Say [We blame each other],Say - We have "
+    "time,unit\nx,5,2,3,ICU\ny,1,,2,ER\n",
     "old qualtrics": "V1,Q1,Q2,Q3,unit\nResponseID,Help,Blame,Time,Your unit\nR_1,5,2,3,ICU\nR_2,1,,2,ER\n",
     "surveymonkey": "Respondent ID,unit,How often?,,We have time\n"
     ",Response,We help each other,We blame each other,Response\n11,ICU,Always,Rarely,Sometimes\n12,ER,Never,,Rarely\n",
@@ -46,7 +51,9 @@ def test_every_export_gives_the_same_answers(read, export):
     assert answers.groups.tolist() == ["ICU", "ER"]
 
 
-@pytest.mark.parametrize("first", ["9,9,9", "Dunno,Dunno,Dunno", "7,8,9"])
+@pytest.mark.parametrize(
+    "first", ["9,9,9", "Dunno,Dunno,Dunno", "7,8,9", "Agree,Disagree,Agree", "4.5,2.5,3.5", "++,--,+", "1 - Always,2,3"]
+)
 def test_a_first_respondent_with_no_valid_answer_is_never_taken_for_a_header(read, first):
     with pytest.raises(InputError, match="row 2, column 'Q1'"):
         read(f"Q1,Q2,Q3\n{first}\n1,2,3\n")
@@ -72,6 +79,7 @@ def test_mixed_scales_and_best(read):
         ({"items": "item,domain\nQ1,a\nQ2,a\n"}, "no 'reversed' or 'best' column"),
         ({"items": "item,domain,reversed\nQ1,a,0\nq1,a,0\n"}, "row 3.*listed twice"),
         ({"items": "item,domain,reversed\nQ1,a,maybe\nQ2,a,0\n"}, "neither yes nor no"),
+        ({"items": "item,domain,reversed\nQ1,a,1\nQ2,a,-1\n"}, "neither yes nor no"),
         ({"items": "item,domain,best\nQ1,a,3\nQ2,a,5\n"}, "neither end"),
         ({"items": "item,domain,best,reversed\nQ1,a,1,0\nQ2,a,5,0\n"}, "disagrees"),
     ],
@@ -85,6 +93,9 @@ def test_scales_as_people_write_them():
     assert parse_scale("0 to 10", "") == Scale(0, 10)
     assert parse_scale("1,2,3", "") == Scale(1, 3)
     assert parse_scale("2=Yes, 0=No, 1=Partly", "") == Scale(0, 2, ("No", "Partly", "Yes"))
+    assert parse_scale("0, No | 1, Yes | 9, N/A", "") == Scale(0, 1, ("No", "Yes"), (9,))
+    assert parse_scale("No,Yes,Don't know", "") == Scale(1, 2, ("No", "Yes"))
+    assert parse_scale("--,-,+,++", "").read("-") == 2
     assert parse_scale("No, never|Yes", "") == Scale(1, 2, ("No, never", "Yes"))
 
 

@@ -90,6 +90,17 @@ def test_small_groups_are_in_no_output_and_names_stay_text(triagym, need):
         assert page.get_by_text("Our drills are realistic.").last.is_visible()
 
 
+def test_what_one_person_answered_is_in_no_figure(triagym):
+    export = example_export(30).astype(object)
+    export.loc[1:, export.columns.str.startswith("stress") | (export.columns == "rules_1")] = ""
+    export.to_csv("s.csv", index=False)
+    summary = as_json(triagym("survey", "score", "s.csv", "--json"))
+    assert summary["domains"]["stress management"] == {"respondents": 0}
+    assert summary["items"]["rules_1"]["worst_to_best"] == [0] * 5
+    others = [summary["items"][f"rules_{each}"]["positive"] for each in range(2, 7)]
+    assert summary["domains"]["rules and procedures"]["positive"] == pytest.approx(np.mean(others))
+
+
 def test_a_handful_of_respondents_is_refused(triagym):
     example_export(4).to_csv("s.csv", index=False)
     assert "--min-group" in triagym("survey", "score", "s.csv").error_line()

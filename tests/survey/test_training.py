@@ -82,7 +82,7 @@ def test_the_exported_interviewer_plays_the_environment_as_it_was_scored(run, va
 
 
 def test_a_short_run(run, triagym, need):
-    assert run["rows"]["trained_on"] + run["rows"]["scored"] == 836 + 209
+    assert (run["rows"]["trained_on"], run["rows"]["scored"]) == (836, 209)
     assert run["results"]["a3c"]["accuracy"] > 0.85
     assert run["results"]["gaussian"]["items"] < run["results"]["fixed"]["items"] / 2
     for name in ("policy.onnx", "adaptive.onnx"):

@@ -45,7 +45,7 @@ class Estimator(nn.Module):
         self.noise = nn.Conv2d(width, 4, 3, padding=1, bias=False)
         nn.init.zeros_(self.noise.weight)
 
-    def inner_and_outer_weights(self) -> tuple[list[Tensor], list[Tensor]]:
+    def inner_and_outer_weights(self) -> tuple[list[nn.Parameter], list[nn.Parameter]]:
         """The hidden layers' filters, and all the rest."""
         inner = [each for part in (self.before, self.coarse, self.after) for each in part.parameters() if each.ndim > 1]
         return inner, [each for each in self.parameters() if not any(each is other for other in inner)]

@@ -21,7 +21,9 @@ def read_bytes(path: Path, max_megabytes: int) -> bytes:
 
 
 def decode(data: bytes, path: Path) -> str:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100)
+    # Bytes that are valid UTF-8 are almost never anything else, however odd the text looks.
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None or "\0" in str(match):
         raise InputError(f"{path}: not a text file that can be read. Save it as UTF-8.")
     return str(match)

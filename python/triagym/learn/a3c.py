@@ -4,50 +4,28 @@ Each worker goes on with the weights that it was last sent, so its gradients are
 hears the workers in turn, so that a seed still fixes the run.
 """
 
-import signal
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import cycle
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
 import torch
 from loky.backend import get_context
-from torch import Tensor, nn
+from torch import nn
 
-from triagym.bridge.curves import ENTROPY, POLICY_LOSS, REWARD, VALUE_LOSS
+from triagym.bridge.curves import REWARD
 from triagym.console.output import OnProgress, silent
 from triagym.files.errors import TriagymError
+from triagym.learn.a3c_worker import A3C, clipped, work
 from triagym.learn.devices import one_thread
 from triagym.learn.journal import Journal
 from triagym.learn.settings import TrainerSettings
 
 _JUDGED_EPISODES = 100
-
-
-@dataclass(frozen=True)
-class A3C:
-    """`make_env` gives so many episodes at once, resetting on the same step. The network gives logits and values."""
-
-    name: str
-    make_env: Callable[[int], gym.vector.VectorEnv]
-    make_network: Callable[[], nn.Module]
-    max_steps: int
-    solved_at: float = float("inf")
-    """It stops once the last 100 episodes' mean return reaches this."""
-    workers: int = 4
-    envs_per_worker: int = 8
-    batch_size: int = 64
-    gradients_per_update: int = 2
-    learning_rate: float = 1e-3
-    gamma: float = 0.99
-    beta: float = 0.01
-    max_gradient_norm: float = 0.1
 
 
 @dataclass(frozen=True)
@@ -119,7 +97,7 @@ class _Learner:
         self._gradients.append(gradient)
         if len(self._gradients) == self.settings.gradients_per_update:
             weights, total = list(self.network.parameters()), torch.from_numpy(np.sum(self._gradients, axis=0))
-            parts = _clipped(total, self.settings).split([each.numel() for each in weights])
+            parts = clipped(total, self.settings).split([each.numel() for each in weights])
             for weight, part in zip(weights, parts, strict=True):
                 weight.grad = part.view_as(weight)
             self._optimizer.step()
@@ -130,17 +108,13 @@ class _Learner:
         return saved | {"returns": list(self._returns)}
 
 
-def _clipped(gradient: Tensor, settings: A3C) -> Tensor:
-    return gradient * (settings.max_gradient_norm / gradient.norm()).clamp(max=1)
-
-
 class _Worker:
     """The parent's end of a worker process."""
 
     def __init__(self, settings: A3C, number: int, seed: list[int]) -> None:
         context = get_context("loky")  # spawns, and needs no `__main__` guard in the user's script
         self._number, (self._pipe, theirs) = number, context.Pipe()
-        self._process = context.Process(target=_work, args=(theirs, settings, [*seed, number]), daemon=True)
+        self._process = context.Process(target=work, args=(theirs, settings, [*seed, number]), daemon=True)
         self._process.start()
         theirs.close()
 
@@ -175,64 +149,3 @@ def _workers(settings: A3C, seed: list[int]) -> Iterator[list[_Worker]]:
     finally:
         for worker in workers:
             worker.close()
-
-
-def _work(pipe: Connection, settings: A3C, seed: list[int]) -> None:
-    """Ends when the parent closes its pipe, or dies."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent saves first, and then ends us
-    torch.set_num_threads(1)
-    try:
-        actor = Actor(settings, np.random.default_rng(seed))
-        while True:
-            nn.utils.vector_to_parameters(torch.from_numpy(pipe.recv()), actor.network.parameters())
-            pipe.send(actor.play())
-    except Exception as error:  # the environment's own code may fail in any way
-        with suppress(OSError):
-            pipe.send(f"{type(error).__name__}: {error}")
-
-
-class Actor:
-    """What a worker does: plays a batch, and gives the clipped gradient of its loss."""
-
-    def __init__(self, settings: A3C, rng: np.random.Generator) -> None:
-        self._settings, self._rng = settings, rng
-        self._env, self.network = settings.make_env(settings.envs_per_worker), settings.make_network()
-        self._seen, _ = self._env.reset(seed=int(rng.integers(2**30)))
-        self._returns = np.zeros(self._env.num_envs)
-
-    def play(self) -> tuple[np.ndarray, dict[str, Any]]:
-        steps, returns = [], []
-        for _ in range(self._settings.batch_size // self._env.num_envs):
-            with torch.inference_mode():
-                logits = self.network(torch.from_numpy(self._seen))[0].numpy()
-            actions = (logits + self._rng.gumbel(size=logits.shape)).argmax(axis=1)
-            before, (self._seen, rewards, terminated, truncated, info) = self._seen, self._env.step(actions)
-            after = self._seen.copy()
-            for row in np.flatnonzero(truncated):
-                after[row] = info["final_obs"][row]
-            steps.append((before, actions, rewards.astype(np.float32), after, terminated))
-            self._returns += rewards
-            returns += self._returns[terminated | truncated].tolist()
-            self._returns[terminated | truncated] = 0
-        batch = (torch.from_numpy(np.concatenate(each)) for each in zip(*steps, strict=True))
-        loss, figures = one_step_loss(self.network, self._settings, *batch)
-        gradient = nn.utils.parameters_to_vector(
-            [each.contiguous() for each in torch.autograd.grad(loss, list(self.network.parameters()))]
-        )
-        if not gradient.isfinite().all():
-            raise FloatingPointError("the gradient is not finite")
-        return _clipped(gradient, self._settings).numpy(), figures | {REWARD: returns}
-
-
-def one_step_loss(network: nn.Module, settings: A3C, *transitions: Tensor) -> tuple[Tensor, dict[str, float]]:
-    """The critic's loss, plus the actor's, minus beta times the entropy."""
-    before, actions, rewards, after, terminated = transitions
-    with torch.no_grad():
-        targets = rewards + settings.gamma * network(after)[1] * ~terminated
-    logits, values = network(before)
-    log_chances, advantages = logits.log_softmax(dim=1), targets - values
-    critic = advantages.square().mean()
-    actor = -(log_chances.gather(1, actions[:, None])[:, 0] * advantages.detach()).mean()
-    entropy = -(log_chances.exp() * log_chances).sum(dim=1).mean()
-    figures = {VALUE_LOSS: critic.item(), POLICY_LOSS: actor.item(), ENTROPY: entropy.item()}
-    return critic + actor - settings.beta * entropy, figures

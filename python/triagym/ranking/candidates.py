@@ -13,6 +13,11 @@ from triagym.ranking.options import Reading
 
 ID, GROUP = ("id", "hypothesis"), ("group", "topic")
 EVERYTHING = "all"
+_IN_THE_PAPER = {
+    "reliability": ("source reliability",),
+    "frequency": ("occurrence frequency", "consistency"),
+    "correctness": ("knowledge correctness",),
+}
 _LARGEST_INDICATOR = 1e12
 
 
@@ -43,15 +48,15 @@ def end_columns(table: Table, reading: Reading) -> tuple[str, str]:
     )
 
 
+def _indicator_columns(table: Table, reading: Reading) -> dict[str, str]:
+    given = {name: table.require([name]) for name in split_list(reading.indicators or "")}
+    return given or {name: found for name in INDICATORS if (found := table.find([name, *_IN_THE_PAPER.get(name, ())]))}
+
+
 def read_indicators(table: Table, reading: Reading) -> pd.DataFrame:
     """NaN for an empty cell."""
-    found = {
-        name: column(table, reading.indicators and name, (name,))
-        for name in split_list(reading.indicators or "") or INDICATORS
-    }
-    return pd.DataFrame(
-        {key(name): table.numbers(heading) for name, heading in found.items() if heading}, table.cells.index
-    )
+    found = _indicator_columns(table, reading)
+    return pd.DataFrame({key(name): table.numbers(heading) for name, heading in found.items()}, table.cells.index)
 
 
 def read_candidates(table: Table, reading: Reading, graph: Graph) -> Candidates:
@@ -72,8 +77,8 @@ def read_candidates(table: Table, reading: Reading, graph: Graph) -> Candidates:
         names = {each: graph.names[place] for each in set(groups) if (place := graph.find(each)) >= 0}
         groups = groups.map(lambda each: names.get(each, each)) if len(set(names.values())) == len(names) else groups
     indicators = read_indicators(table, reading)
-    for name, values in indicators.items():
-        table.refuse(table.require([name]), ~(values.abs() < _LARGEST_INDICATOR), "is no indicator. Give a number.")
+    for name, heading in _indicator_columns(table, reading).items():
+        table.refuse(heading, ~(indicators[key(name)].abs() < _LARGEST_INDICATOR), "is no indicator. Give a number.")
     if found := table.find(ID):
         ids = table.cells[found]
         table.refuse(found, ids == "", "is no id. Fill it in.")
@@ -85,6 +90,7 @@ def read_candidates(table: Table, reading: Reading, graph: Graph) -> Candidates:
             ],
             blank.index,
         )
+        ids = ids.where(~ids.duplicated(keep=False) | (groups == EVERYTHING), ids + " (" + groups + ")")
     if (repeated := ids.map(key).duplicated()).any():
         row = repeated.idxmax()
         raise InputError(

@@ -89,15 +89,16 @@ def suggest_next(
     file: Comparisons = None,
     top: Top = 10,
     count: Annotated[int, typer.Option(min=1, max=1000, help="How many pairs to name.")] = 10,
+    once: Annotated[bool, typer.Option("--once", help="Never name a pair that has been judged.")] = False,
     out: Out = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Which pairs to judge next, to find the best few soonest."""
-    from triagym.ranking.aggregate import suggest_next
+    from triagym.ranking.next import suggest_next
     from triagym.ranking.report import pair_rows
 
-    summary = suggest_next(file, columns, top=top, count=count, out=out, force=force)
+    summary = suggest_next(file, columns, top=top, count=count, once=once, out=out, force=force)
     show(summary, as_json, pair_rows(summary))
 
 

@@ -42,10 +42,10 @@ def new_search(
 ) -> Search:
     if file is None:
         return Search(rows, items, top, budget)
-    from triagym.ranking.aggregate import read_comparisons  # late: the built-in search reads and draws nothing
+    from triagym.ranking.judgements import read_comparisons  # late: the built-in search reads nothing
     from triagym.ranking.spectral import spectral_mle
 
-    _, pairs, _ = read_comparisons(Path(file), Columns(**columns))
+    pairs = read_comparisons(Path(file), Columns(**columns))[0].tally()
     groups = pairs.groups()
     return Search(rows, items, top, budget, spectral_mle(pairs)[groups == np.bincount(groups).argmax()])
 

@@ -1,6 +1,6 @@
 """A knowledge graph, from a table of triples or an ontology."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -48,22 +48,16 @@ class Graph:
         """Its place, by id, the end of its IRI, or name. -1 for none, and -2 for more than one."""
         return self._places.get(entity, self._places.get(key(entity), -1))
 
-    def without(self, heads: np.ndarray, relations: Iterable[str], tails: np.ndarray) -> "Graph":
-        """Drops the edges, either way round, that these claims are about. A claim with no relation is about any."""
-        claimed = {
-            (*sorted(ends), key(relation))
-            for *ends, relation in zip(heads.tolist(), tails.tolist(), relations, strict=True)
-        }
-        names = [key(each) for each in self.relations]
-        ends = np.sort(self.edges[:, ::2]).tolist()
-        is_claimed = [
-            (*pair, "") in claimed or (*pair, names[relation]) in claimed
-            for pair, relation in zip(ends, self.edges[:, 1].tolist(), strict=True)
-        ]
-        if not (count := sum(is_claimed)):
+    def without(self, heads: np.ndarray, tails: np.ndarray) -> "Graph":
+        """Drops every edge between the two ends of a claim, since any may be the claim itself in other words."""
+        alike = pd.factorize(np.array([key(each) for each in self.ids], object))[0]
+        claimed, linked = (
+            np.sort(alike[ends]) @ [len(alike), 1] for ends in (np.column_stack([heads, tails]), self.edges[:, ::2])
+        )
+        if not (is_claimed := np.isin(linked, claimed)).any():
             return self
-        note = f"{count:,} edges that are themselves hypotheses were kept out of the graph."
-        return replace(self, edges=self.edges[~np.array(is_claimed)], notes=(*self.notes, note))
+        note = f"{is_claimed.sum():,} edges link a candidate's two ends directly, and were left out of the graph."
+        return replace(self, edges=self.edges[~is_claimed], notes=(*self.notes, note))
 
 
 def make_graph(triples: pd.DataFrame, names: Mapping[str, str], source: object, notes: tuple[str, ...] = ()) -> Graph:

@@ -16,7 +16,7 @@ from triagym.ranking.graphs import Graph, key
 from triagym.ranking.options import Reading
 
 MAX_HYPOTHESES, MAX_AGGREGATIONS = 20_000, 300
-AGGREGATION, CONFLICTS = ("aggregation",), ("conflicts",)
+AGGREGATION, CONFLICTS = ("aggregation",), ("conflicts", "conflicts with", "conflict")
 
 
 @dataclass(frozen=True)

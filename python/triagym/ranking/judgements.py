@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from triagym.files.errors import InputError, quote
-from triagym.files.tables import Table, plain, read_table, split_list
+from triagym.files.errors import InputError
+from triagym.files.tables import Table, as_table, read_table, split_list
 from triagym.ranking.candidates import first_spellings
+from triagym.ranking.example import example_comparisons
 from triagym.ranking.graphs import key
 from triagym.ranking.options import Columns
+from triagym.ranking.spectral import Tally, tally
+from triagym.ranking.winners import UNJUDGED, read_winners
 
 MAX_COMPARISONS, MAX_ITEMS = 5_000_000, 200_000
 _MOST_OPPONENTS = 300
-_TIES = ("tie", "tied", "draw", "drawn", "equal", "tie bothbad")
-_SIDES = {1.0: ("left", "l", "a", "first", "home"), 0.0: ("right", "r", "b", "second", "away")}
-_UNJUDGED = ("", "na", "n a")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,9 @@ class Judgements:
     outcomes: np.ndarray
     """The left's share of the win: 1, 0, a half for a tie, or a probability."""
     notes: tuple[str, ...] = ()
+
+    def tally(self) -> Tally:
+        return tally(len(self.items), self.left, self.right, self.outcomes)
 
     def where(self, kept: np.ndarray) -> "Judgements":
         return replace(self, left=self.left[kept], right=self.right[kept], outcomes=self.outcomes[kept])
@@ -39,6 +42,21 @@ def comparisons_table(path: Path, columns: Columns) -> Table:
     )
 
 
+def read_comparisons(file: Path | None, columns: Columns) -> tuple[Judgements, Table]:
+    """Without a file, the built-in example."""
+    if file is None:
+        table = replace(
+            as_table(example_comparisons()), notes=("These comparisons are the built-in example, and synthetic.",)
+        )
+    else:
+        table = comparisons_table(file, columns)
+    return read_judgements(table, columns), table
+
+
+def _parts(name: str) -> frozenset[str]:
+    return frozenset(map(key, name.split("+")))
+
+
 def read_judgements(table: Table, columns: Columns = Columns(), known: list[str] | None = None) -> Judgements:
     """The items are the `known` ones, or else all that the table names, in rows not yet judged too."""
     sides = [table.require([name]) for name in (columns.left, columns.right)]
@@ -47,6 +65,9 @@ def read_judgements(table: Table, columns: Columns = Columns(), known: list[str]
     if len(items) > MAX_ITEMS:
         raise InputError(f"{table.path}: names more than the limit of {MAX_ITEMS:,} items. Check --left and --right.")
     places = {key(name): place for place, name in enumerate(items) if name}
+    if known:  # a combination's parts may be typed in any order
+        by_parts = {_parts(name): place for name, place in places.items()}
+        places = {key(name): by_parts[_parts(name)] for name in distinct if _parts(name) in by_parts} | places
     left, right = np.array([places.get(key(name), -1) for name in distinct])[which].reshape(2, -1)
     for side, found in zip(sides, (left, right), strict=True):
         table.refuse(side, found < 0, "is none of those being ranked. Correct it.")
@@ -54,10 +75,8 @@ def read_judgements(table: Table, columns: Columns = Columns(), known: list[str]
     notes = list(table.notes)
     if not known and (merged := len(distinct) - len(items)):
         notes.append(f"{merged:,} names that differ from another only in case or spacing count as that one.")
-    if len(scores := split_list(columns.winner)) == 2 and not table.find([columns.winner]):
-        outcomes = (1 + np.sign(np.subtract(*(_numbers(table, table.require([each])) for each in scores)))) / 2
-    else:
-        outcomes = _outcomes(table, table.require([columns.winner]), sides, places, (left, right), notes)
+    outcomes, remarks = read_winners(table, columns.winner, sides, places, (left, right))
+    notes += remarks
     if (unjudged := np.isnan(outcomes)).any():
         notes.append(
             f"{unjudged.sum():,} rows have no winner and were left out; "
@@ -66,56 +85,9 @@ def read_judgements(table: Table, columns: Columns = Columns(), known: list[str]
     return Judgements(items, left, right, outcomes, tuple(notes)).where(~unjudged)
 
 
-def _numbers(table: Table, heading: str) -> np.ndarray:
-    cells = table.cells[[heading]]
-    return Table(table.path, cells.mask(cells.isin(["NA", "N/A"]), "")).numbers(heading)
-
-
-def _outcomes(
-    table: Table,
-    heading: str,
-    sides: list[str],
-    places: dict[str, int],
-    pair: tuple[np.ndarray, np.ndarray],
-    notes: list[str],
-) -> np.ndarray:
-    """A number names an item only if every number in the column does, since 0 and 1 may also be probabilities."""
-    which, distinct = pd.factorize(table.cells[heading])
-    said = [plain(each) for each in distinct]
-    meanings = dict.fromkeys(_TIES, 0.5) | {word: share for share, words in _SIDES.items() for word in words}
-    # Beside items called A and B, an "A" in a row that lacks it is a slip, not a side.
-    meanings = {word: share for word, share in meanings.items() if word not in places}
-    meanings |= {plain(sides[0]): 1.0, plain(sides[1]): 0.0}
-    numbers = pd.to_numeric(pd.Series(distinct).str.replace(",", "."), errors="coerce").to_numpy(float)[which]
-    named = np.array([places.get(key(each), -1) for each in distinct])[which]
-    as_item = np.select([named == pair[0], named == pair[1]], [1.0, 0.0], np.nan)
-    outcomes = np.where(np.isnan(as_item), np.array([meanings.get(each, np.nan) for each in said])[which], as_item)
-    is_number = ~np.isnan(numbers)
-    if np.isnan(as_item[is_number]).any() and np.isnan(as_item[is_number]).mean() >= _misfit(numbers[is_number]):
-        is_side = set(numbers[is_number]) == {1, 2} or (numbers[is_number] == 2).all()
-        shares = 2 - numbers if is_side else np.where((numbers >= 0) & (numbers <= 1), numbers, np.nan)
-        outcomes = np.where(is_number, shares, outcomes)
-        notes.append(
-            f"Numbers under {quote(heading)} were read as "
-            + ("1 for left and 2 for right." if is_side else f"the chance that {quote(sides[0])} wins.")
-        )
-    is_unjudged = np.isin(said, _UNJUDGED)[which]
-    table.refuse(
-        heading,
-        np.isnan(outcomes) & ~is_unjudged,
-        "is no winner. Give one of the row's items, left, right, tie, or the left's chance from 0 to 1.",
-    )
-    return outcomes
-
-
-def _misfit(numbers: np.ndarray) -> float:
-    """The share that can be neither a probability nor a side."""
-    return float(min(((numbers < 0) | (numbers > 1)).mean(), (~np.isin(numbers, (1, 2))).mean()))
-
-
 def read_grades(table: Table, heading: str, order: str | None) -> np.ndarray:
     """Higher is better, and NaN is not graded."""
-    is_blank = table.cells[heading].map(plain).isin(_UNJUDGED)
+    is_blank = table.cells[heading].str.casefold().isin(UNJUDGED)
     if order:
         grades = (
             table.cells[heading]

@@ -21,11 +21,12 @@ MAX_MEGABYTES = 100
 _BASE = "http://triagym.invalid/"  # for relative IRIs, which would otherwise take the working folder's name
 _VOCABULARY = (str(OWL), str(RDF), str(RDFS))
 _IS_A = {RDF.type: "is a", RDFS.subClassOf: "is a kind of", OWL.equivalentClass: "is a kind of"}
+_AT_MOST = (OWL.maxQualifiedCardinality, OWL.qualifiedCardinality)
 _FILLERS = (OWL.someValuesFrom, OWL.allValuesFrom, OWL.hasValue, OWL.onClass)
 
 
 def is_ontology(path: Path) -> bool:
-    return path.suffix.casefold() in (".ttl", ".nt", ".owl", ".rdf", ".xml")
+    return path.suffix.casefold() in (".ttl", ".nt", ".n3", ".owl", ".rdf", ".xml")
 
 
 def local_name(iri: str) -> str:
@@ -38,6 +39,7 @@ def _parse(path: Path) -> rdflib.Graph:
     is_xml = re.match(r"\s*<(\?xml|!|[\w:]+\s+xml)", text)
     if re.search(r"<Ontology\s[^>]*ontologyIRI|^Ontology[(:]", text[:5000], re.MULTILINE):
         raise InputError(f"{path}: OWL in a syntax that is not read. Save it as RDF/XML or Turtle.")
+    lines = len(text.splitlines())
     logging.getLogger("rdflib").setLevel(logging.ERROR)  # it logs a traceback for each ill-typed literal
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -47,11 +49,11 @@ def _parse(path: Path) -> rdflib.Graph:
     except SAXParseException as error:
         place, cause = f", line {error.getLineNumber()}", error.getMessage()
     except BadSyntax as error:
-        place, cause = f", line {error.lines + 1}", error._why
+        place, cause = f", line {len(text[: error._i + 1].splitlines()) if error._i >= 0 else lines}", error._why
     except Exception as error:  # rdflib's parsers also fail by assertion, by index and with `ParserError`
         found = re.search(r":(\d+):\d+: (.*)", str(error))
         place, cause = (
-            (f", line {found[1]}", found[2]) if found else (f", by line {len(text.splitlines())}", "it is cut short")
+            (f", line {found[1]}", found[2]) if found else (f", by line {lines}", "cut short, or not plain RDF")
         )
     raise InputError(f"{path}{place}: a broken ontology ({cause}). Mend it, or export it again.")
 
@@ -69,7 +71,8 @@ def _projected(rdf: rdflib.Graph, relation: str, expression: Node) -> Iterator[t
             yield each
         elif isinstance(node, BNode) and each not in seen:
             seen.add(each)
-            if _named(restricted := rdf.value(node, OWL.onProperty)):
+            is_denial = any(str(rdf.value(node, count)) == "0" for count in _AT_MOST)
+            if _named(restricted := rdf.value(node, OWL.onProperty)) and not is_denial:
                 waiting += [
                     (_label(rdf, restricted), filler) for link in _FILLERS for filler in rdf.objects(node, link)
                 ]
@@ -108,5 +111,7 @@ def read_ontology(path: Path) -> tuple[pd.DataFrame, dict[str, str], tuple[str, 
         each for kind in (OWL.Class, OWL.NamedIndividual) for each in rdf.subjects(RDF.type, kind) if _named(each)
     }
     names = {str(each): _label(rdf, each) for each in declared.union(*(triple[::2] for triple in triples))}
-    notes = ("The ontologies that it imports were not fetched.",) * ((None, OWL.imports, None) in rdf)
+    notes: tuple[str, ...] = ("The ontologies that it imports were not fetched.",) * ((None, OWL.imports, None) in rdf)
+    if unnamed := sum(_named(link) and BNode in (type(subject), type(end)) for subject, link, end in rdf):
+        notes += (f"{unnamed:,} statements about blank nodes were left out. Give those nodes names.",)
     return pd.DataFrame([tuple(map(str, each)) for each in triples]), names, notes

@@ -56,9 +56,12 @@ def read_problem(file: Path | None, reading: Reading, *, with_judgements: bool =
         hypotheses.candidates,
         _judgements(table, compared, reading, hypotheses) if with_judgements else None,
     )
-    graph = graph.without(own.heads, own.relations, own.tails)
+    graph = graph.without(own.heads, own.tails)
     is_linked = np.isin(np.arange(len(graph.ids)), graph.edges[:, ::2])
     notes += [*graph.notes, *(judgements.notes if judgements else ())]
+    if file:
+        notes.append(f"Indicators: {', '.join(own.indicators) or 'none'}. --indicators names others.")
+        notes += ["The list is flat, with no aggregation or conflicts."] * hypotheses.is_flat
     if lonely := int((~(is_linked[own.heads] & is_linked[own.tails])).sum()):
         notes.append(
             f"{lonely:,} of the {len(own.ids):,} candidates have an end with no edge, of which the graph says nothing."

@@ -83,5 +83,7 @@ def clustered_estimate(values: np.ndarray, ends: np.ndarray) -> Estimate:
     sums = np.bincount(left, values - mean, len(units)) + np.bincount(
         right, (values - mean) * (left != right), len(units)
     )
-    margin = float(stdtrit(len(units) - 1, 0.975) * np.sqrt(sums @ sums) / len(values)) if len(units) > 1 else 1.0
+    # As a jackknife would, since one large unit pulls the mean towards itself.
+    errors = sums / (1 - np.bincount(np.append(left, right[left != right])) / len(values)).clip(min=0.05)
+    margin = float(stdtrit(len(units) - 1, 0.975) * np.linalg.norm(errors) / len(values)) if len(units) > 1 else 1.0
     return Estimate(mean, mean - margin, mean + margin)

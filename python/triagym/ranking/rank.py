@@ -101,7 +101,8 @@ def _focus(problem: Problem, only: str | None) -> str:
     sizes = pd.Series(problem.hypotheses.groups).value_counts(sort=False)
     if only is None:
         return str(sizes.idxmax())
-    if not (found := [name for name in sizes.index if key(name) == key(only)]):
+    spellings = {key(only), key(problem.graph.names[place]) if (place := problem.graph.find(only)) >= 0 else ""}
+    if not (found := [name for name in sizes.index if key(name) in spellings]):
         raise InputError(f"--only {quote(only)}: no such group. {suggest(only, sizes.index)}")
     return found[0]
 

@@ -18,7 +18,7 @@ from triagym.ranking.judgements import Judgements
 from triagym.ranking.model import FILES, Inputs, export_comparator
 from triagym.ranking.options import Reading
 from triagym.ranking.problem import Problem, input_files, read_problem
-from triagym.ranking.protocols import HYPOTHESES, PAIRS, Protocol, tuned_comparator
+from triagym.ranking.protocols import GROUPS, HYPOTHESES, PAIRS, Protocol, tuned_comparator
 from triagym.ranking.report import training_parts
 from triagym.report.page import write_run
 
@@ -81,7 +81,7 @@ def train(
             folder,
             seed=seed,
             settings={"file": None} | asdict(reading) | paths,
-            answer=_answer(scores["results"], recommended),
+            answer=_answer(scores["results"], recommended, hypotheses.is_flat),
             notes=problem.notes,
             data={
                 "entities": len(problem.graph.ids),
@@ -102,7 +102,7 @@ def train(
     return summary
 
 
-def _answer(results: Mapping[str, Mapping[str, float]], recommended: str) -> str:
+def _answer(results: Mapping[str, Mapping[str, float]], recommended: str, is_flat: bool) -> str:
     unseen = {name: result[HYPOTHESES] for name, result in results.items()}
     answer = (
         f"Between hypotheses that it has never met, the Siamese network prefers the right one "
@@ -113,6 +113,10 @@ def _answer(results: Mapping[str, Mapping[str, float]], recommended: str) -> str
         answer += " Learning adds nothing here: sort by the indicators."
     elif recommended == "linear":
         answer += " So the linear model is recommended."
+    if not is_flat:
+        answer += " Those are new combinations of known parts."
+    if GROUPS in results["siamese"]:
+        answer += f" In wholly new groups the network scores {results['siamese'][GROUPS]:.1%}."
     if PAIRS in results["noise"]:
         answer += (
             f" Under the paper's split by pairs the network scores {results['siamese'][PAIRS]:.1%}, "

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from triagym.ranking.aggregate import choose_pairs
+from triagym.ranking.next import choose_pairs
 from triagym.ranking.spectral import spectral_mle, tally
 from triagym.ranking.uncertainty import found_share
 

@@ -4,6 +4,7 @@ Scores and variances are [..., item].
 """
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 _CAUTION = 1.5  # an item that lost early by bad luck must not be written off
@@ -33,20 +34,32 @@ def opponents_worth(scores: np.ndarray, variances: np.ndarray, doubt: np.ndarray
     return np.where(np.arange(scores.shape[-1]) == first, -1, worth)
 
 
-def next_pairs(scores: np.ndarray, variances: np.ndarray, top: int, count: int) -> list[tuple[int, int]]:
-    """Different pairs, best first. Each is chosen as if those before it had been judged."""
-    variances, chosen, size = variances.copy(), [], len(scores)
+def next_pairs(
+    scores: np.ndarray, variances: np.ndarray, judged: csr_array, top: int, count: int, once: bool = False
+) -> list[tuple[int, int]]:
+    """Different pairs, best first. Each is chosen as if those before it had been judged.
+
+    `judged` counts each pair's judgements, both ways round. People tend to repeat themselves, so a pair is worth less
+    each time, and with `once` nothing.
+    """
+    variances, chosen, size = variances.copy(), list[tuple[int, int]](), len(scores)
     met: list[list[int]] = [[] for _ in range(size)]
     is_spent = np.zeros(size, bool)
-    for _ in range(min(count, size * (size - 1) // 2)):
+    while len(chosen) < count and not is_spent.all():
         doubt = doubts(scores, variances, top)
         first = int(np.where(is_spent, -1, doubt).argmax())
-        worth = opponents_worth(scores, variances, doubt, np.array([first]))
+        worth, row = (
+            opponents_worth(scores, variances, doubt, np.array([first])),
+            slice(*judged.indptr[first : first + 2]),
+        )
+        worth[judged.indices[row]] = -1 if once else worth[judged.indices[row]] / (1 + judged.data[row])
         worth[met[first]] = -1
+        if worth.max() < 0:
+            is_spent[first] = True
+            continue
         chosen.append(pair := (first, int(worth.argmax())))
         for one, other in (pair, pair[::-1]):
             met[one].append(other)
-            is_spent[one] = len(met[one]) == size - 1
             variances[one] = 1 / (1 / variances[one] + information(scores[one] - scores[other]))
     return chosen
 

@@ -8,17 +8,15 @@ import numpy as np
 import pandas as pd
 
 from triagym.files.errors import InputError, quote, suggest
-from triagym.files.tables import Table, as_table, plain, read_table
+from triagym.files.tables import Table, as_table, read_table
 from triagym.survey.example import SYNTHETIC, example_export
+from triagym.survey.headers import IDS, USUAL_HEADINGS, Header
 from triagym.survey.options import Reading
 from triagym.survey.questionnaire import Item, Questionnaire, read_questionnaire
-from triagym.survey.scales import NO_ANSWER, whole_number
 
 MAX_RESPONDENTS = 500_000
 NOT_GIVEN = "(not given)"
-_IDS = ("id", "respondent id", "response id", "responseid", "record id")
-_FURTHER_HEADER_ROWS = 2
-_UNDER_A_HEADING = ("response", "open ended response")  # SurveyMonkey's second row
+_NOT_PEOPLE = ("survey preview", "survey test", "spam")  # in Qualtrics' Status
 
 
 @dataclass(frozen=True)
@@ -67,8 +65,8 @@ def read_answers(
 ) -> Answers:
     """Without a file, the built-in example. Unless `every_item`, one without a column counts as unanswered."""
     items, table = questionnaire.items, _table(file, questionnaire, by)
-    names, depth = _column_names(table, items)
-    places = [_find(table, names, item.code, *item.texts) for item in items]
+    header = Header(table, items)
+    places = [header.find(item.code, *item.texts) for item in items]
     absent = [item.code for item, place in zip(items, places, strict=True) if place is None]
     if absent and (every_item or len(absent) == len(items)):
         raise InputError(
@@ -77,22 +75,25 @@ def read_answers(
         )
     if len(set(places) - {None}) < len(items) - len(absent):
         raise InputError(f"{table.path}: one column fits two items' wording. Head the columns with the items' codes.")
-    body = table.cells.iloc[depth:]
+    body, notes = _respondents(table, header)
     if body.empty:
         raise InputError(f"{table.path}: no rows under the header. Add some.")
     values = np.full((len(body), len(items)), np.nan)
     for at, (item, place) in enumerate(zip(items, places, strict=True)):
         if place is not None:
             values[:, at] = _worth(table.path, item, body.iloc[:, place])
-    notes = [*[SYNTHETIC] * (file is None), *questionnaire.notes, *table.notes]
-    notes += [f"Row {row} was read as part of the header." for row in table.cells.index[:depth]]
+    notes = [*[SYNTHETIC] * (file is None), *questionnaire.notes, *table.notes, *notes]
     notes += [f"{len(absent)} items have no column, and count as unanswered: {quote(', '.join(absent))}."] * bool(
         absent
     )
     who = pd.DataFrame({"row": body.index})
-    if ids := [place for place, known_as in enumerate(names) if known_as.intersection(_IDS)]:
+    if ids := header.places(*IDS):
         who["id"] = body.iloc[:, ids[0]].to_numpy()
-    return Answers(str(table.path), questionnaire, values, who, _groups(table, names, body, by), notes)
+        if len(again := who["row"][who["id"].duplicated() & (who["id"] != "")]):
+            notes.append(
+                f"{len(again):,} rows repeat an earlier id, and are counted too; the first is row {again.iloc[0]}."
+            )
+    return Answers(str(table.path), questionnaire, values, who, _groups(table, header, body, by), notes)
 
 
 def _table(file: str | Path | None, questionnaire: Questionnaire, by: Sequence[str]) -> Table:
@@ -100,42 +101,19 @@ def _table(file: str | Path | None, questionnaire: Questionnaire, by: Sequence[s
         return as_table(example_export())
     headings = [name for item in questionnaire.items for name in (item.code, *item.texts)]
     hint = f" as the items, such as {quote(headings[0])}, or give your questionnaire with --items"
-    return read_table(Path(file), [*headings, *by, *_IDS], MAX_RESPONDENTS, hint, stacked=True)
+    return read_table(Path(file), [*headings, *by, *USUAL_HEADINGS], MAX_RESPONDENTS, hint, stacked=True)
 
 
-def _column_names(table: Table, items: Sequence[Item]) -> tuple[list[set[str]], int]:
-    """All that each column is called in the header's rows, and how many of those follow the first."""
-    names = [{plain(heading)} for heading in table.cells.columns]
-    item_named = {plain(name): item for item in items for name in (*item.texts, item.code)}
-    for depth, cells in enumerate(table.cells.head(_FURTHER_HEADER_ROWS).to_numpy()):
-        words = [plain(cell) for cell in cells]
-        under_items = [
-            (cell, item_named[name])
-            for cell, known_as in zip(cells, names, strict=True)
-            for name in sorted(known_as & item_named.keys())[:1]
-            if cell
-        ]
-        if any(
-            whole_number(cell) is not None or item.scale.read(cell, item.missing) is not None
-            for cell, item in under_items
-        ):
-            return names, depth
-        has_wording = len({cell for cell, _ in under_items}) > max(1, len(under_items) / 2)
-        if not (has_wording or len(item_named.keys() & words) > 1 or set(words).intersection(_UNDER_A_HEADING)):
-            return names, depth
-        for known_as, word in zip(names, words, strict=True):
-            known_as.add(word)
-    return names, min(_FURTHER_HEADER_ROWS, len(table.cells))
-
-
-def _find(table: Table, names: Sequence[set[str]], *wanted: str) -> int | None:
-    for name in filter(plain, wanted):
-        places = [place for place, known_as in enumerate(names) if plain(name) in known_as]
-        if len(places) > 1:
-            raise InputError(f"{table.path}: {len(places)} columns are named {quote(name)}. Keep one.")
-        if places:
-            return places[0]
-    return None
+def _respondents(table: Table, header: Header) -> tuple[pd.DataFrame, list[str]]:
+    body = table.cells.iloc[header.depth :]
+    notes = [f"Row {row} was read as part of the header." for row in table.cells.index[: header.depth]]
+    for place in header.places("status", "response type")[:1]:
+        if (is_trial := body.iloc[:, place].str.casefold().isin(_NOT_PEOPLE)).any():
+            notes.append(
+                f"{is_trial.sum():,} previews, tests or spam were left out; the first is row {is_trial.idxmax()}."
+            )
+            body = body[~is_trial]
+    return body, notes
 
 
 def _worth(path: Path, item: Item, cells: pd.Series) -> np.ndarray:
@@ -150,13 +128,13 @@ def _worth(path: Path, item: Item, cells: pd.Series) -> np.ndarray:
     return item.worth(np.array(numbers, dtype=float)[which])
 
 
-def _groups(table: Table, names: Sequence[set[str]], body: pd.DataFrame, by: Sequence[str]) -> np.ndarray | None:
+def _groups(table: Table, header: Header, body: pd.DataFrame, by: Sequence[str]) -> np.ndarray | None:
     """Several columns are crossed, since separate breakdowns could be subtracted from each other."""
     columns = []
     for name in dict.fromkeys(by):
-        if (place := _find(table, names, name)) is None:
+        if (place := header.find(name)) is None:
             raise InputError(f"{table.path}: no column {quote(name)} to group by. {suggest(name, table.cells.columns)}")
         given = body.iloc[:, place].str.replace(r"\s+", " ", regex=True)
-        given = given.where(~given.map(plain).isin(NO_ANSWER), NOT_GIVEN)
+        given = given.where(~given.isin(["", "NA", "N/A"]), NOT_GIVEN)
         columns.append(given.groupby(given.str.casefold()).transform("first"))
     return np.array([" / ".join(parts) for parts in zip(*columns, strict=True)], dtype=object) if columns else None

@@ -52,7 +52,7 @@ def ask(model: Path | None = None, answer: Callable[[Item], float] = ask_in_term
     return {
         "answer": f"Verdict: {verdict}, after {len(asked)} of {beliefs.asked.size} questions. "
         f"The full survey would agree with a chance of about {min(chance, 0.99):.0%}.",
-        "notes": ["It is borderline: too near the cut to tell apart from it."] * int(label == BORDERLINE)
+        "notes": ["It seems borderline: too near the cut to tell apart from it."] * int(label == BORDERLINE)
         + [_BUILT_IN] * (model is None),
         "method": trained.form.method,
         "verdict": verdict,

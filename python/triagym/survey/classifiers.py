@@ -10,7 +10,8 @@ from sklearn.model_selection import GridSearchCV
 from torch import nn
 
 from triagym.console.output import OnProgress
-from triagym.learn.a3c import A3C, Outcome, train_a3c
+from triagym.learn.a3c import Outcome, train_a3c
+from triagym.learn.a3c_worker import A3C
 from triagym.survey.env import labelling_env
 from triagym.survey.network import ActorCritic
 from triagym.survey.verdicts import is_safe

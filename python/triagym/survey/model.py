@@ -68,8 +68,8 @@ class SurveyModel:
 
     def questionnaire_for(self, reading: Reading) -> Questionnaire:
         """Its own, unless `reading` words the same one otherwise."""
-        if not (reading.items or reading.scale):
-            return self.questionnaire.with_missing(reading.missing)
+        if not reading.items:
+            return self.questionnaire.with_scale(reading.scale).with_missing(reading.missing)
         given = questionnaire_of(reading)
         ours, theirs = (
             {item.code: (item.scale.points, item.is_reversed) for item in each.items}

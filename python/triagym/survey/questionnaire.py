@@ -50,6 +50,20 @@ class Questionnaire:
             domains.setdefault(item.domain, []).append(place)
         return domains
 
+    def with_scale(self, text: str | None) -> "Questionnaire":
+        """Other words or numbers for the same answers, on each item that has as many."""
+        if not text:
+            return self
+        scales = [parse_scale(text, "--scale", item.scale.low) for item in self.items]
+        fits = [scale.points == item.scale.points for scale, item in zip(scales, self.items, strict=True)]
+        if not any(fits):
+            raise InputError(f"--scale {quote(text)}: no item has {scales[0].points} answers. Leave it out.")
+        items = (
+            replace(item, scale=scale) if fit else item
+            for item, scale, fit in zip(self.items, scales, fits, strict=True)
+        )
+        return replace(self, items=tuple(items))
+
     def with_missing(self, missing: str | None) -> "Questionnaire":
         codes = tuple(split_list(missing or ""))
         items = tuple(replace(item, missing=(*item.missing, *codes)) for item in self.items)
@@ -125,11 +139,13 @@ def _directions(table: Table, scales: list[Scale]) -> list[bool]:
     if not (marks or bests):
         raise InputError(f"{table.path}: no 'reversed' or 'best' column. Add one, to say which answer is the good one.")
     said = [
-        plain(str(whole_number(each)) if whole_number(each) is not None else each)
+        each.casefold() if whole_number(each) is None else str(whole_number(each))
         for each in _optional(table, *_REVERSED)
     ]
     if marks:
-        table.refuse(marks, [each not in _YES + _NO for each in said], "is neither yes nor no. Write 1 or 0.")
+        table.refuse(
+            marks, [each not in _YES + _NO for each in said], "is neither yes nor no. Write 1 if reversed, or else 0."
+        )
     is_reversed = [each in _YES for each in said]
     if not bests:
         return is_reversed

@@ -8,16 +8,18 @@ from triagym.files.errors import InputError, quote
 from triagym.files.tables import plain, split_list
 
 MAX_POINTS = 101
-NO_ANSWER = frozenset(
+_BLANK = ("", "-", "\u2013", ".", "?")
+_EXCUSES = frozenset(
     map(
         plain,
         (
-            *("", "NA", "N/A", "#N/A", "NaN", "NULL", "#NULL!", "missing", "no answer", "prefer not to say"),
-            *("not applicable", "does not apply", "don't know", "do not know", "does not apply or don't know"),
-            *("does not apply / don't know", "NI", "UNK", "NASK", "ASKU", "NAVU"),  # the last five are REDCap's
+            *("NA", "N/A", "NaN", "NULL", "missing", "no answer", "prefer not to say", "prefer not to answer"),
+            *("not applicable", "does not apply", "don't know", "do not know"),
+            *("NI", "UNK", "NASK", "ASKU", "NAVU"),  # REDCap's
         ),
     )
 )
+_ONLY_EXCUSES = re.compile("({0})( (or )?({0}))*".format("|".join(sorted(_EXCUSES))))
 _RANGE = re.compile(r"(-?\d{1,4})\s*(?:-|\u2013|\.\.|to)\s*(-?\d{1,4})")
 _WHOLE = re.compile(r"([+-]?\d{1,9})(?:[.,]0+)?")
 _NUMBER_AND_WORDS = re.compile(r"\(?(-?\d{1,4})\)?\s*[-=.:,) ]\s*(\D+)|(\D+?)\s*\((-?\d{1,4})\)")
@@ -27,7 +29,11 @@ def whole_number(text: str) -> int | None:
     return int(match[1]) if (match := _WHOLE.fullmatch(text)) else None
 
 
-def _number_and_words(text: str) -> tuple[int | None, str]:
+def is_no_answer(text: str) -> bool:
+    return text in _BLANK or bool(_ONLY_EXCUSES.fullmatch(plain(text)))
+
+
+def number_and_words(text: str) -> tuple[int | None, str]:
     """Of "4", "Agree", "4 - Agree" or "Agree (4)"."""
     if (number := whole_number(text)) is not None:
         return number, ""
@@ -42,6 +48,8 @@ class Scale:
     high: int
     labels: tuple[str, ...] = ()
     """One for each point from `low` up, or none."""
+    excused: tuple[int, ...] = ()
+    """Codes beyond its ends that stand for no answer."""
 
     @property
     def points(self) -> int:
@@ -52,29 +60,45 @@ class Scale:
 
     def read(self, text: str, missing: Collection[str] = ()) -> float | None:
         """The answer's number, NaN for no answer, or None for one that is not on this scale."""
-        number, words = _number_and_words(text)
-        labels = [plain(each) for each in self.labels]
-        for name in (text, words):
-            if name and plain(name) in labels and whole_number(name) is None:
-                return self.low + labels.index(plain(name))
-        codes = [whole_number(each) for each in missing]
-        is_excused = plain(words) in NO_ANSWER or plain(words) in map(plain, missing)
-        if (number is not None and number in codes) or (is_excused and (words or number is None)):
+        (number, words), excuses = number_and_words(text), [_name(each) for each in missing]
+        labelled = {_name(label): point for point, label in enumerate(self.labels, self.low)}
+        if words and _name(text) in labelled:
+            return labelled[_name(text)]
+        if words and _name(words) in labelled:
+            return number if number == labelled[_name(words)] else None
+        is_code = number is not None and (number in self.excused or number in map(whole_number, missing))
+        if is_code or ((words or number is None) and (is_no_answer(words) or _name(words) in excuses)):
             return float("nan")
-        return number if number is not None and self.low <= number <= self.high else None
+        is_on_scale = number is not None and self.low <= number <= self.high
+        return number if is_on_scale and not (words and self.labels) else None
+
+
+def _name(label: str) -> str:
+    """Labels such as "++" are all punctuation."""
+    return plain(label) or label
 
 
 def parse_scale(text: str, place: str, low: int | None = None) -> Scale:
-    """From "1-5", from labels in order, or from "0=Never, 1=Seldom, ...". Labels alone count up from `low`, or 1."""
+    """From "1-5", from labels in order, or from "0=Never, 1=Seldom, ...". Labels alone count up from `low`, or 1.
+
+    An entry such as "Don't know" at either end is no point of the scale.
+    """
     if match := _RANGE.fullmatch(text.strip()):
         scale = Scale(int(match[1]), int(match[2]))
     else:
-        parts = [_number_and_words(each) if "=" in each else (whole_number(each), each) for each in split_list(text)]
-        first = 1 if low is None else low
-        numbered = sorted((first + at if number is None else number, words) for at, (number, words) in enumerate(parts))
-        numbers, labels = [each[0] for each in numbered] or [1], tuple(each[1] for each in numbered)
-        scale = Scale(numbers[0], numbers[-1], () if all(whole_number(each) is not None for each in labels) else labels)
-        if numbers != list(range(scale.low, scale.low + len(numbers))) or len(set(map(plain, labels))) < len(labels):
+        entries = split_list(text)
+        parts = [number_and_words(each) for each in entries]
+        is_numbered = all(number is not None for number, _ in parts)
+        parts = sorted(parts, key=lambda part: part[0] or 0) if is_numbered else [(None, each) for each in entries]
+        excused = []
+        for end in (0, -1):
+            while parts and parts[end][1] and is_no_answer(parts[end][1]) and plain(parts[end][1]):
+                excused.append(parts.pop(end)[0])
+        first = next((each for each in (parts[0][0] if parts else None, low) if each is not None), 1)
+        labels = tuple(words or str(number) for number, words in parts) if any(words for _, words in parts) else ()
+        scale = Scale(first, first + len(parts) - 1, labels, tuple(each for each in excused if each is not None))
+        has_gap = is_numbered and [number for number, _ in parts] != list(range(scale.low, scale.high + 1))
+        if has_gap or len(set(map(_name, labels))) < len(labels):
             raise InputError(f"{place}: {quote(text)} skips or repeats an answer. List each point once, in order.")
     if not 2 <= scale.points <= MAX_POINTS:
         raise InputError(

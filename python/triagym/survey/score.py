@@ -22,6 +22,7 @@ from triagym.survey.report import score_parts
 MAX_GROUPS = 1000
 _DOMAINS, _ITEMS, _GROUPS = "domains.csv", "items.csv", "groups.csv"
 _WEAKEST = 5
+_FEWEST_ANSWERS = 3  # to an item, as AHRQ asks
 _BEYOND_CHANCE = 1.64  # standard errors, one-sided
 
 
@@ -43,6 +44,17 @@ def score(
             f"{answers.source}: {len(values)} answered, and fewer than {min_group} could be told apart. "
             "Collect more, or lower --min-group."
         )
+    values, too_few = _answered_enough(questionnaire, values, min_group)
+    if np.isnan(values).all():
+        raise InputError(
+            f"{answers.source}: no domain was answered by {min_group} people. Collect more, or lower --min-group."
+        )
+    if too_few:
+        notes.append(f"Too few answered these items, so they count in no figure: {', '.join(too_few)}.")
+    if len({item.scale.points for item in questionnaire.items}) > 1:
+        notes.append(
+            "Scales differ in length, and the best two of a short one are easier to reach. Compare the means too."
+        )
     if blank := answers.counts["blank"]:
         notes.append(f"{blank:,} of the {len(took_part):,} rows answer no item, and count in no figure.")
     positive = np.column_stack(
@@ -50,7 +62,7 @@ def score(
     )
     items = _items(questionnaire, values, positive)
     domains = {
-        name: _figures(values[:, places], positive[:, places], alpha=alpha(values[:, places]))
+        name: _figures(values[:, places], positive[:, places], alpha=_alpha(values[:, places]))
         for name, places in questionnaire.domains.items()
     }
     for name, places in questionnaire.domains.items():
@@ -63,7 +75,7 @@ def score(
         groups = _groups(questionnaire, values, positive, members, min_group)
     if pooled:
         notes.append(
-            f"Groups are pooled, unnamed, so that nothing on fewer than {min_group} people can be read or worked out."
+            f"Some groups are pooled, unnamed, so that none of fewer than {min_group} can be read or worked out."
             if groups
             else f"No group is shown: each has fewer than {min_group} people, or would give away one that has."
         )
@@ -73,7 +85,7 @@ def score(
         f"(r = {items[code]['item_rest']:.2f}). Check whether it should be reversed."
         for code in miskeyed
     ]
-    overall = _figures(values, positive, alpha=alpha(values))
+    overall = _figures(values, positive, alpha=_alpha(values))
     writes = [SUMMARY, REPORT, _DOMAINS, _ITEMS, _GROUPS]
     with claim_folder(out, "survey-score", writes, inputs=input_files(file, reading), force=force) as folder:
         summary = new_summary(
@@ -99,10 +111,26 @@ def score(
     return summary
 
 
+def _if_enough(values: np.ndarray, least: int) -> np.ndarray:
+    """Empties each item that has too few answers."""
+    return np.where((~np.isnan(values)).sum(axis=0) >= min(_FEWEST_ANSWERS, least), values, np.nan)
+
+
+def _answered_enough(questionnaire: Questionnaire, values: np.ndarray, least: int) -> tuple[np.ndarray, list[str]]:
+    """Without the items and domains that too few answered, and with their codes."""
+    kept = _if_enough(values, least)
+    for places in questionnaire.domains.values():
+        if has_answered(kept[:, places]).sum() < least:
+            kept[:, places] = np.nan
+    return kept, [
+        item.code for item, is_kept in zip(questionnaire.items, has_answered(kept.T), strict=True) if not is_kept
+    ]
+
+
 def _figures(values: np.ndarray, positive: np.ndarray, **more: Estimate | None) -> dict[str, Any]:
     """`mean` is the mean of each respondent's own mean. Where nobody answered, there is only the count."""
     values = values[has_answered(values)]
-    if not len(values):
+    if np.isnan(positive).all():
         return {"respondents": 0}
     mean = estimate(np.nanmean(values, axis=1))
     within = Estimate(mean.mean, max(mean.low, 0), min(mean.high, 1)) if len(values) > 1 else Estimate(mean.mean, 0, 1)
@@ -110,6 +138,10 @@ def _figures(values: np.ndarray, positive: np.ndarray, **more: Estimate | None) 
         key: each for key, each in more.items() if each
     }
     return {"respondents": len(values)} | as_result(estimates)
+
+
+def _alpha(values: np.ndarray) -> Estimate | None:
+    return alpha(values[:, has_answered(values.T)])
 
 
 def _on_the_scale(figures: dict[str, Any], items: Sequence[Item]) -> dict[str, float]:
@@ -149,7 +181,7 @@ def _groups(
         sizes = np.array([has_answered(own[rows]).sum() for rows in members.values()], dtype=int)
         for (name, rows), is_hidden in zip(members.items(), withheld(sizes, least), strict=True):
             if not is_hidden:
-                groups[name]["domains"][domain] = _figures(own[rows], own_positive[rows])
+                groups[name]["domains"][domain] = _figures(own[rows], _if_enough(own_positive[rows], least))
     return groups
 
 
