@@ -23,7 +23,7 @@ register(
 register(
     "triagym/Waitlist-v0",
     entry_point="triagym.waitlist.env:WaitlistEnv",
-    vector_entry_point="triagym.waitlist.env:WaitlistVectorEnv",
+    vector_entry_point="triagym.waitlist.env:waitlist_vector",
 )
 register(
     "triagym/Denoise-v0",
@@ -38,15 +38,15 @@ register(
 register(
     "triagym/Survey-v0",
     entry_point="triagym.survey.env:SurveyEnv",
-    vector_entry_point="triagym.survey.env:SurveyVectorEnv",
+    vector_entry_point="triagym.survey.env:survey_vector",
 )
 register(
     "triagym/AdaptiveSurvey-v0",
     entry_point="triagym.survey.env:AdaptiveSurveyEnv",
-    vector_entry_point="triagym.survey.env:AdaptiveSurveyVectorEnv",
+    vector_entry_point="triagym.survey.env:adaptive_vector",
 )
 register(
     "triagym/Ranking-v0",
     entry_point="triagym.ranking.env:RankingEnv",
-    vector_entry_point="triagym.ranking.env:RankingVectorEnv",
+    vector_entry_point="triagym.ranking.env:ranking_vector",
 )

@@ -82,4 +82,4 @@ def write_report(
     folder: Path, summary: Mapping[str, Any], files: Mapping[str, bytes], shown: Picture, curves: Sequence[Chart] = ()
 ) -> None:
     tables = score_tables(summary) if "differences" in summary else []
-    write_run(folder, summary, "denoise.html", files, picture=shown, tables=tables, curves=curves)
+    write_run(folder, summary, files, "denoise.html", picture=shown, tables=tables, curves=curves)

@@ -1,6 +1,6 @@
 """A simulation as a Gymnasium vector environment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -87,3 +87,21 @@ class VectorEnv(gym.vector.VectorEnv):
         if self._viewer is None:
             return None
         return tuple(self._viewer(self.simulation, row) for row in range(self.num_envs))
+
+
+def vector_entry_point(
+    simulate: Callable[..., Simulation], viewers: Viewers, metadata: dict[str, Any]
+) -> Callable[..., VectorEnv]:
+    """For `gymnasium.register`. `simulate` takes the number of rows, and the environment's own keywords."""
+
+    def make(
+        num_envs: int = 1,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **keywords: Any,
+    ) -> VectorEnv:
+        env = VectorEnv(simulate(num_envs, **keywords), num_envs, viewers, render_mode, autoreset_mode)
+        env.metadata |= metadata
+        return env
+
+    return make

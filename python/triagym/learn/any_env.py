@@ -19,12 +19,12 @@ from triagym.console.options import Training
 from triagym.console.output import OnProgress, silent
 from triagym.files.errors import InputError
 from triagym.files.resuming import stored_settings
-from triagym.files.runs import REPORT, SUMMARY, new_summary, to_json, write_files
+from triagym.files.runs import REPORT, SUMMARY, new_summary
 from triagym.learn.charts import learning_charts
 from triagym.learn.run import Task, training_run
 from triagym.learn.scoring import episode_returns
 from triagym.report.charts import interval_chart
-from triagym.report.page import render_page
+from triagym.report.page import write_run
 from triagym.report.statistics import paired_differences, read_estimate, summarise
 from triagym.report.tables import difference_rows, results_rows
 
@@ -87,8 +87,7 @@ def train(
             run, {"Return in training": REWARD}, {"Return in training": {"random": results["random"]["return"]}}
         )
         tables = [results_rows(summary), difference_rows(summary)]
-        page = render_page("triagym.learn", "any_env.html", summary=summary, tables=tables, pictures=[bars, *curves])
-        write_files(run.folder, {REPORT: page, SUMMARY: to_json(summary)})
+        write_run(run.folder, summary, {}, "any_env.html", tables=tables, pictures=[bars, *curves])
     return summary
 
 

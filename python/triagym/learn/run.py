@@ -2,23 +2,22 @@
 
 import shlex
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from triagym.bridge.behavior import Behavior
-from triagym.bridge.builds import EDITOR, check_unity_target
+from triagym.bridge.builds import EDITOR
 from triagym.bridge.config import read_config, with_steps
 from triagym.bridge.curves import Curve, read_curves
 from triagym.bridge.training import Trained
-from triagym.console.options import ALGORITHMS, TRAINERS, Training
+from triagym.console.options import Training
 from triagym.console.output import OnProgress, remark
-from triagym.files.errors import InputError, quote, suggest
-from triagym.files.extras import require_extra
 from triagym.files.resuming import began_with, training_folder
 from triagym.files.runs import POLICY, TRAINING, read_json, write_files
-from triagym.learn.jobs import check_cluster, run_jobs
+from triagym.learn.checks import check_algorithms, check_options, is_many
+from triagym.learn.jobs import run_jobs
 from triagym.learn.trainers import RESULT, Job, train_job, train_to_files
 
 
@@ -84,7 +83,7 @@ class Run:
 @contextmanager
 def training_run(task: Task, options: Training, on_progress: OnProgress) -> Iterator[Run]:
     """Yields the trained policies while the folder is still ours, for the caller to score and write up."""
-    _check(options, task)
+    check_options(options, task.algorithms)
     command, algorithms = " ".join(task.words[:2]), list(dict.fromkeys(options.algorithm or ()))
     asked: dict[str, Any] = {
         **task.settings,
@@ -104,12 +103,12 @@ def training_run(task: Task, options: Training, on_progress: OnProgress) -> Iter
     defaults["config_name"] = options.config and Path(options.config).name
     growing = {"steps": options.steps, "seeds": options.seeds}
     # Running the same many-job command again does only what is missing, with no need of --resume.
-    is_rerun = _is_many(options.seeds, algorithms) and not (options.force or options.resume)
+    is_rerun = is_many(options.seeds, algorithms) and not (options.force or options.resume)
     is_rerun = is_rerun and began_with(options.out, command)
     if is_rerun:  # here an option that is left out means its default, so that it has to be the very same command
         asked = {key: defaults.get(key) if value is None else value for key, value in asked.items()}
         asked["steps"] = options.steps
-    _check_algorithms(algorithms, task, asked["config"] or defaults["config"])
+    check_algorithms(algorithms, task.behavior, asked["config"] or defaults["config"])
     with training_folder(
         options.out,
         command,
@@ -123,7 +122,7 @@ def training_run(task: Task, options: Training, on_progress: OnProgress) -> Iter
     ) as (folder, settings):
         try:
             jobs = _jobs(task, settings, options)
-            train = _train_many if _is_many(settings["seeds"], settings["algorithms"]) else _train_one
+            train = _train_many if is_many(settings["seeds"], settings["algorithms"]) else _train_one
             yield Run(folder, settings, train(jobs, folder, options.cluster, on_progress))
         except KeyboardInterrupt:
             again = [*task.words[:2], "--resume", "--out", str(folder)]
@@ -131,46 +130,6 @@ def training_run(task: Task, options: Training, on_progress: OnProgress) -> Iter
                 again += [f"--{option}", str(value)] if (value := getattr(options, option)) else []
             remark(f"Stopped. To go on from what was saved: triagym {shlex.join(again)}")
             raise
-
-
-def _is_many(seeds: int | None, algorithms: Collection[str]) -> bool:
-    return (seeds or 1) > 1 or len(algorithms) > 1
-
-
-def _check(options: Training, task: Task) -> None:
-    algorithms = set(options.algorithm or ["ppo"])
-    for option, given, known in (
-        ("trainer", {options.trainer or "native"}, TRAINERS),
-        ("algorithm", algorithms, (*ALGORITHMS, *task.algorithms)),
-    ):
-        for wrong in given - set(known):
-            raise InputError(f"--{option} {quote(wrong)}: no such {option}. {suggest(wrong, known)}")
-    if algorithms & {"a2c", "dqn"}:
-        require_extra("sb3", "stable_baselines3", "--algorithm a2c or dqn")
-    if options.trainer and "ppo" not in algorithms:
-        raise InputError("--trainer: chooses who trains PPO, and no other algorithm. Leave it out.")
-    if (options.num_envs or 1) > 1 and (options.trainer == "native" or "ppo" not in algorithms):
-        raise InputError("--num-envs: only ML-Agents runs several players. Leave it out.")
-    check_unity_target(options.env, options.num_envs)
-    if options.env == EDITOR and _is_many(options.seeds, algorithms):
-        raise InputError("--env editor: one Editor serves one job. Train one seed, or give --env a build.")
-    if options.cluster is not None:
-        if not (options.resume or _is_many(options.seeds, algorithms)):
-            raise InputError("--cluster: there is only one job to run. Add --seeds N, or leave it out.")
-        check_cluster(options.cluster)
-    if options.device not in (None, "cpu"):
-        from triagym.learn.devices import find_device
-
-        find_device(options.device or "")
-
-
-def _check_algorithms(algorithms: Collection[str], task: Task, config: Mapping[str, Any]) -> None:
-    """Before any job trains, and before an earlier run is set aside."""
-    for algorithm in {"a2c", "dqn"}.intersection(algorithms):
-        from triagym.learn.sb3 import check_task
-
-        with closing(replace(task.behavior, agents=1).make_env()) as env:
-            check_task(algorithm, env, config)
 
 
 def _jobs(task: Task, settings: Mapping[str, Any], options: Training) -> dict[str, list[Job]]:

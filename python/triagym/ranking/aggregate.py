@@ -94,5 +94,5 @@ def aggregate(
             top=best.to_dict("records"),
             ranking=str(folder / RANKING),
         )
-        write_run(folder, summary, "aggregate.html", {RANKING: to_csv(records)}, **aggregate_parts(summary, records))
+        write_run(folder, summary, {RANKING: to_csv(records)}, "aggregate.html", **aggregate_parts(summary, records))
     return summary

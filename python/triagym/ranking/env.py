@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode
 
 from triagym.envs.picture import BLUE, GREY, RED, Gauge, viewers
 from triagym.envs.single import SingleEnv
-from triagym.envs.vector import VectorEnv
+from triagym.envs.vector import vector_entry_point
 from triagym.ranking.options import Columns
 from triagym.ranking.rules import Search
 
@@ -68,14 +67,4 @@ class RankingEnv(SingleEnv):
         super().__init__(new_search(1, **search), _VIEWERS, render_mode)
 
 
-class RankingVectorEnv(VectorEnv):
-    metadata = _METADATA
-
-    def __init__(
-        self,
-        num_envs: int = 1,
-        render_mode: str | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        **search: Any,
-    ) -> None:
-        super().__init__(new_search(num_envs, **search), num_envs, _VIEWERS, render_mode, autoreset_mode)
+ranking_vector = vector_entry_point(new_search, _VIEWERS, _METADATA)

@@ -63,5 +63,5 @@ def suggest_next(
             pairs=str(folder / _PAIRS),
         )
         sheet = pd.DataFrame(chosen, columns=sides).reindex(columns=table.cells.columns)
-        write_run(folder, summary, "next.html", {_PAIRS: to_csv(sheet)}, pairs=pair_rows(summary))
+        write_run(folder, summary, {_PAIRS: to_csv(sheet)}, "next.html", pairs=pair_rows(summary))
     return summary

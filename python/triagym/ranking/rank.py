@@ -74,8 +74,8 @@ def rank(
         write_run(
             folder,
             summary,
-            "rank.html",
             {RANKING: to_csv(records)},
+            "rank.html",
             top=top_rows(summary),
             pictures=pictures,
             leaders=leaders,

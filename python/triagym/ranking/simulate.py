@@ -89,6 +89,6 @@ def simulate(
         curves = {name: (range(1, budget + 1), curve) for name, (_, curve) in played.items()}
         chart = line_chart("Share of the top found", "comparisons", curves)
         write_run(
-            folder, summary, "simulate.html", {}, tables=[results_rows(summary), difference_rows(summary)], chart=chart
+            folder, summary, {}, "simulate.html", tables=[results_rows(summary), difference_rows(summary)], chart=chart
         )
     return summary

@@ -98,7 +98,7 @@ def train(
         )
         files = {name: fit_model(problem, inputs, pairs, method, seed) for method, name in FILES.items()}
         vectors = pd.DataFrame({"entity": inputs.entities}).join(pd.DataFrame(inputs.vectors).add_prefix("v"))
-        write_run(folder, summary, "train.html", files | {_VECTORS: to_csv(vectors)}, **training_parts(summary))
+        write_run(folder, summary, files | {_VECTORS: to_csv(vectors)}, "train.html", **training_parts(summary))
     return summary
 
 

@@ -74,7 +74,7 @@ def reproduce(
             papers=papers,
         )
         write_run(
-            folder, summary, "reproduce.html", {}, tables={name: finding_rows(each) for name, each in papers.items()}
+            folder, summary, {}, "reproduce.html", tables={name: finding_rows(each) for name, each in papers.items()}
         )
     return summary
 

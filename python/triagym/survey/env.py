@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode
 
 from triagym.envs.picture import GREY, Gauge, viewers
 from triagym.envs.single import SingleEnv
-from triagym.envs.vector import VectorEnv
+from triagym.envs.vector import VectorEnv, vector_entry_point
 from triagym.survey.answers import questionnaire_of, read_answers
 from triagym.survey.options import Reading
 from triagym.survey.rules import LONGEST_STREAK, Interviews, Labelling
@@ -56,7 +56,7 @@ def _interviews(rows: int, cost: float = 0.004, **survey: Any) -> Interviews:
 
 
 def labelling_env(values: np.ndarray, cut: float, rows: int) -> VectorEnv:
-    """`SurveyVectorEnv` on chosen respondents."""
+    """A batch of `SurveyEnv` on chosen respondents."""
     return VectorEnv(Labelling(values, cut, rows), rows, _LABELLING, None, AutoresetMode.SAME_STEP)
 
 
@@ -75,19 +75,6 @@ class SurveyEnv(SingleEnv):
         super().__init__(_labelling(1, **survey), _LABELLING, render_mode)
 
 
-class SurveyVectorEnv(VectorEnv):
-    metadata = _METADATA
-
-    def __init__(
-        self,
-        num_envs: int = 1,
-        render_mode: str | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        **survey: Any,
-    ) -> None:
-        super().__init__(_labelling(num_envs, **survey), num_envs, _LABELLING, render_mode, autoreset_mode)
-
-
 class AdaptiveSurveyEnv(SingleEnv):
     """Interview one respondent: ask another item, or give the verdict. It takes `SurveyEnv`'s keywords, and `cost`.
 
@@ -104,14 +91,5 @@ class AdaptiveSurveyEnv(SingleEnv):
         super().__init__(_interviews(1, **survey), _INTERVIEW, render_mode)
 
 
-class AdaptiveSurveyVectorEnv(VectorEnv):
-    metadata = _INTERVIEW_METADATA
-
-    def __init__(
-        self,
-        num_envs: int = 1,
-        render_mode: str | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        **survey: Any,
-    ) -> None:
-        super().__init__(_interviews(num_envs, **survey), num_envs, _INTERVIEW, render_mode, autoreset_mode)
+survey_vector = vector_entry_point(_labelling, _LABELLING, _METADATA)
+adaptive_vector = vector_entry_point(_interviews, _INTERVIEW, _INTERVIEW_METADATA)

@@ -81,5 +81,5 @@ def predict(
             counts=counts,
             labels=str(folder / _LABELS),
         )
-        write_run(folder, summary, "predict.html", {_LABELS: to_csv(records)}, **prediction_parts(summary))
+        write_run(folder, summary, {_LABELS: to_csv(records)}, "predict.html", **prediction_parts(summary))
     return summary

@@ -11,19 +11,25 @@ from triagym.files.errors import InputError
 from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary
 from triagym.files.sheets import to_csv
 from triagym.report.page import write_run
-from triagym.report.statistics import Estimate, as_result, estimate
 from triagym.survey.answers import input_files, questionnaire_of, read_answers
-from triagym.survey.measures import alpha, has_answered, item_rest_correlations, percent_positive, positives
+from triagym.survey.figures import (
+    alpha_of_answered,
+    answered_enough,
+    figures,
+    group_figures,
+    item_figures,
+    on_the_scale,
+    seems_miskeyed,
+    weakest_first,
+)
+from triagym.survey.measures import has_answered, positives
 from triagym.survey.options import Reading
-from triagym.survey.privacy import shown_groups, withheld
-from triagym.survey.questionnaire import Item, Questionnaire
+from triagym.survey.privacy import shown_groups
 from triagym.survey.report import score_parts
 
 MAX_GROUPS = 1000
 _DOMAINS, _ITEMS, _GROUPS = "domains.csv", "items.csv", "groups.csv"
 _WEAKEST = 5
-_FEWEST_ANSWERS = 3  # to an item, as AHRQ asks
-_BEYOND_CHANCE = 1.64  # standard errors, one-sided
 
 
 def score(
@@ -44,7 +50,7 @@ def score(
             f"{answers.source}: {len(values)} answered, and fewer than {min_group} could be told apart. "
             "Collect more, or lower --min-group."
         )
-    values, too_few = _answered_enough(questionnaire, values, min_group)
+    values, too_few = answered_enough(questionnaire, values, min_group)
     if np.isnan(values).all():
         raise InputError(
             f"{answers.source}: no domain was answered by {min_group} people. Collect more, or lower --min-group."
@@ -60,32 +66,32 @@ def score(
     positive = np.column_stack(
         [positives(each, item.scale) for each, item in zip(values.T, questionnaire.items, strict=True)]
     )
-    items = _items(questionnaire, values, positive)
+    items = item_figures(questionnaire, values, positive)
     domains = {
-        name: _figures(values[:, places], positive[:, places], alpha=_alpha(values[:, places]))
+        name: figures(values[:, places], positive[:, places], alpha=alpha_of_answered(values[:, places]))
         for name, places in questionnaire.domains.items()
     }
     for name, places in questionnaire.domains.items():
-        domains[name] |= _on_the_scale(domains[name], [questionnaire.items[each] for each in places])
+        domains[name] |= on_the_scale(domains[name], [questionnaire.items[each] for each in places])
     groups, pooled = {}, 0
     if answers.groups is not None:
         members, pooled = shown_groups(answers.groups[took_part], min_group)
         if len(members) > MAX_GROUPS:
             raise InputError(f"--by: makes {len(members):,} groups, over the limit of {MAX_GROUPS:,}. Use wider ones.")
-        groups = _groups(questionnaire, values, positive, members, min_group)
+        groups = group_figures(questionnaire, values, positive, members, min_group)
     if pooled:
         notes.append(
             f"Some groups are pooled, unnamed, so that none of fewer than {min_group} can be read or worked out."
             if groups
             else f"No group is shown: each has fewer than {min_group} people, or would give away one that has."
         )
-    miskeyed = [code for code, each in items.items() if _seems_miskeyed(each)]
+    miskeyed = [code for code, each in items.items() if seems_miskeyed(each)]
     notes += [
         f"Warning: {code} seems keyed the wrong way, as it falls when the other items rise "
         f"(r = {items[code]['item_rest']:.2f}). Check whether it should be reversed."
         for code in miskeyed
     ]
-    overall = _figures(values, positive, alpha=_alpha(values))
+    overall = figures(values, positive, alpha=alpha_of_answered(values))
     writes = [SUMMARY, REPORT, _DOMAINS, _ITEMS, _GROUPS]
     with claim_folder(out, "survey-score", writes, inputs=input_files(file, reading), force=force) as folder:
         summary = new_summary(
@@ -98,7 +104,7 @@ def score(
             **{"alpha": None} | overall,
             domains=domains,
             items=items,
-            weakest=_weakest_first(items)[:_WEAKEST],
+            weakest=weakest_first(items)[:_WEAKEST],
             miskeyed=miskeyed,
             groups=groups,
         )
@@ -107,90 +113,12 @@ def score(
         ]
         tables = {_DOMAINS: _records("domain", domains), _ITEMS: _records("item", items), _GROUPS: by_group}
         files = {name: to_csv(pd.DataFrame(rows)) if rows else None for name, rows in tables.items()}
-        write_run(folder, summary, "score.html", files, **score_parts(summary))
+        write_run(folder, summary, files, "score.html", **score_parts(summary))
     return summary
 
 
-def _if_enough(values: np.ndarray, least: int) -> np.ndarray:
-    """Empties each item that has too few answers."""
-    return np.where((~np.isnan(values)).sum(axis=0) >= min(_FEWEST_ANSWERS, least), values, np.nan)
-
-
-def _answered_enough(questionnaire: Questionnaire, values: np.ndarray, least: int) -> tuple[np.ndarray, list[str]]:
-    """Without the items and domains that too few answered, and with their codes."""
-    kept = _if_enough(values, least)
-    for places in questionnaire.domains.values():
-        if has_answered(kept[:, places]).sum() < least:
-            kept[:, places] = np.nan
-    return kept, [
-        item.code for item, is_kept in zip(questionnaire.items, has_answered(kept.T), strict=True) if not is_kept
-    ]
-
-
-def _figures(values: np.ndarray, positive: np.ndarray, **more: Estimate | None) -> dict[str, Any]:
-    """`mean` is the mean of each respondent's own mean. Where nobody answered, there is only the count."""
-    values = values[has_answered(values)]
-    if np.isnan(positive).all():
-        return {"respondents": 0}
-    mean = estimate(np.nanmean(values, axis=1))
-    within = Estimate(mean.mean, max(mean.low, 0), min(mean.high, 1)) if len(values) > 1 else Estimate(mean.mean, 0, 1)
-    estimates = {"mean": within, "positive": percent_positive(positive)} | {
-        key: each for key, each in more.items() if each
-    }
-    return {"respondents": len(values)} | as_result(estimates)
-
-
-def _alpha(values: np.ndarray) -> Estimate | None:
-    return alpha(values[:, has_answered(values.T)])
-
-
-def _on_the_scale(figures: dict[str, Any], items: Sequence[Item]) -> dict[str, float]:
-    """The mean in the scale's own points, with the highest as best, where the items share one."""
-    (low, high), *others = {(item.scale.low, item.scale.high) for item in items}
-    return {} if others or "mean" not in figures else {"scale_mean": low + (high - low) * figures["mean"]}
-
-
-def _items(questionnaire: Questionnaire, values: np.ndarray, positive: np.ndarray) -> dict[str, dict[str, Any]]:
-    items = {}
-    for place, (item, correlation) in enumerate(zip(questionnaire.items, item_rest_correlations(values), strict=True)):
-        steps = np.rint(values[~np.isnan(values[:, place]), place] * (item.scale.points - 1)).astype(int)
-        items[item.code] = {
-            "domain": item.domain,
-            "text": " / ".join(item.texts),
-            "reversed": item.is_reversed,
-            **_figures(values[:, [place]], positive[:, [place]]),
-            "item_rest": None if np.isnan(correlation) else float(correlation),
-            "worst_to_best": np.bincount(steps, minlength=item.scale.points).tolist(),
-        }
-    return items
-
-
-def _seems_miskeyed(item: dict[str, Any]) -> bool:
-    return (item["item_rest"] or 0) * np.sqrt(item["respondents"]) < -_BEYOND_CHANCE
-
-
-def _groups(
-    questionnaire: Questionnaire, values: np.ndarray, positive: np.ndarray, members: dict[str, np.ndarray], least: int
-) -> dict[str, dict[str, Any]]:
-    """A large group may have few who answered some domain, so each domain is guarded again on its own."""
-    groups: dict[str, dict[str, Any]] = {
-        name: {"respondents": len(rows), "domains": {}} for name, rows in members.items()
-    }
-    for domain, places in questionnaire.domains.items():
-        own, own_positive = values[:, places], positive[:, places]
-        sizes = np.array([has_answered(own[rows]).sum() for rows in members.values()], dtype=int)
-        for (name, rows), is_hidden in zip(members.items(), withheld(sizes, least), strict=True):
-            if not is_hidden:
-                groups[name]["domains"][domain] = _figures(own[rows], _if_enough(own_positive[rows], least))
-    return groups
-
-
-def _weakest_first(results: dict[str, dict[str, Any]]) -> list[str]:
-    return sorted((name for name in results if "positive" in results[name]), key=lambda name: results[name]["positive"])
-
-
 def _answer(overall: dict[str, Any], domains: dict[str, dict[str, Any]]) -> str:
-    order = _weakest_first(domains)
+    order = weakest_first(domains)
     whole = f"Among {overall['respondents']:,} respondents, {overall['positive']:.0%} of answers are positive."
     if len(order) < 2:
         return whole

@@ -137,7 +137,7 @@ def _train(
         _CURVE: to_csv(pd.DataFrame(points)),
     }
     curves = read_curves(folder / TRAINING / BEHAVIOR)
-    write_run(folder, summary, "train.html", files, **training_parts(summary, answers.questionnaire, curves))
+    write_run(folder, summary, files, "train.html", **training_parts(summary, answers.questionnaire, curves))
     return summary
 
 

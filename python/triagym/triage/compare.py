@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from triagym.console.output import OnProgress, silent
-from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary, to_json, write_files
+from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary
 from triagym.files.sheets import to_csv
 from triagym.learn.run import Run
+from triagym.report.page import write_run
 from triagym.report.statistics import Scores
 from triagym.triage.choosing import choose
 from triagym.triage.model import Model
@@ -48,8 +49,9 @@ def write_comparison(
     folder: Path, command: str, model: Model, comparison: Any, run: Run | None, **content: Any
 ) -> dict[str, Any]:
     summary = new_summary(command, folder, **content, **model.summarise(comparison))
-    page = model.page(summary, comparison, run)
-    write_files(folder, {RECORDS: to_csv(_records_table(comparison.scores)), REPORT: page, SUMMARY: to_json(summary)})
+    write_run(
+        folder, summary, {RECORDS: to_csv(_records_table(comparison.scores))}, **model.page(summary, comparison, run)
+    )
     return summary
 
 

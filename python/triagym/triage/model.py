@@ -12,6 +12,7 @@ from triagym.bridge.behavior import Behavior
 from triagym.console.output import OnProgress
 from triagym.files.tables import Table
 from triagym.learn.run import OwnAlgorithm, Run
+from triagym.report.page import Page
 
 MAX_ROWS_SHOWN = 2000
 SHARES = {"share_of_optimum": "of best", "share_of_bound": "of bound"}
@@ -26,7 +27,7 @@ class ListPlan:
     results: dict[str, dict[str, Any]]
     answer: str
     notes: list[str]
-    page: Callable[[Mapping[str, Any]], str]
+    page: Callable[[Mapping[str, Any]], Page]
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Model:
     incident_count: Callable[[Any, int | None], int]
     compare: Callable[[Any, Mapping[str, Any], int, int, OnProgress], Any]
     summarise: Callable[[Any], dict[str, Any]]
-    page: Callable[[Mapping[str, Any], Any, Run | None], str]
+    page: Callable[[Mapping[str, Any], Any, Run | None], Page]
     plan: Callable[[Path, Any, str | None, int], ListPlan]
     behavior: Callable[[Any], Behavior]
     additions: Callable[[Any], dict[str, dict[str, Any]]]

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary, to_json, write_files
+from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary
 from triagym.files.sheets import beside, to_csv, to_xlsx
 from triagym.files.tables import read_table
+from triagym.report.page import write_run
 from triagym.triage.choosing import choose
 from triagym.triage.field.lists import BREATHS, CASUALTY_HEADINGS, PULSE
 from triagym.triage.field.loading import scenario_data
@@ -58,8 +59,5 @@ def plan(
             plan=str(folder / "plan.csv"),
         )
         sheet = beside(made.table.cells, made.decisions)
-        write_files(
-            folder,
-            dict(zip(_WRITES, (to_csv(sheet), to_xlsx(sheet), to_json(summary), made.page(summary)), strict=True)),
-        )
+        write_run(folder, summary, {"plan.csv": to_csv(sheet), "plan.xlsx": to_xlsx(sheet)}, **made.page(summary))
     return summary

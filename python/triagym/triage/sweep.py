@@ -12,9 +12,10 @@ import pandas as pd
 
 from triagym.console.output import OnProgress, silent
 from triagym.files.errors import InputError, quote, suggest
-from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary, to_json, write_files
+from triagym.files.runs import REPORT, SUMMARY, claim_folder, new_summary
 from triagym.files.sheets import to_csv
 from triagym.learn.jobs import run_jobs
+from triagym.report.page import write_run
 from triagym.report.statistics import estimate, paired_differences, summarise
 from triagym.triage.choosing import Chosen, choose
 from triagym.triage.scenario import ScenarioSource
@@ -99,7 +100,7 @@ def sweep(
             additions_policy=best,
             additions=additions,
         )
-        write_files(folder, {_RECORDS: to_csv(_table(points)), REPORT: sweep_page(summary), SUMMARY: to_json(summary)})
+        write_run(folder, summary, {_RECORDS: to_csv(_table(points))}, **sweep_page(summary))
     return summary
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from triagym.report.charts import Chart, interval_chart, line_chart
-from triagym.report.page import render_page
+from triagym.report.page import Page
 from triagym.report.statistics import Estimate, read_estimate
 from triagym.report.tables import Rows
 
@@ -30,7 +30,7 @@ def addition_rows(summary: Mapping[str, Any]) -> Rows:
     ]
 
 
-def sweep_page(summary: Mapping[str, Any]) -> str:
+def sweep_page(summary: Mapping[str, Any]) -> Page:
     closings = [
         interval_chart(
             f"Change with {point['closed']} closed", {name: Estimate(**each) for name, each in point["change"].items()}
@@ -39,7 +39,7 @@ def sweep_page(summary: Mapping[str, Any]) -> str:
         if "closed" in point
     ]
     values = {"rows": sweep_rows(summary), "additions": addition_rows(summary), "pictures": _curves(summary) + closings}
-    return render_page("triagym.triage", "sweep.html", summary=summary, **values)
+    return dict(template="sweep.html", **values)
 
 
 def _curves(summary: Mapping[str, Any]) -> list[Chart]:

@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode
 
 from triagym.envs.picture import GREY, RED, Gauge, viewers
 from triagym.envs.single import SingleEnv
-from triagym.envs.vector import VectorEnv
+from triagym.envs.vector import vector_entry_point
 from triagym.files.errors import InputError
 from triagym.waitlist.backtest import held_out_days
 from triagym.waitlist.booking import OF_A_PRIORITY, OF_THE_DAY, Booking
@@ -63,6 +62,10 @@ def _has_a_decision(requested: np.ndarray, withdrawn: np.ndarray, capacity: np.n
     return bool((slots_before[withdrawn.clip(0, len(capacity))] > slots_before[requested.clip(0)]).any())
 
 
+def _booking(rows: int, file: str | Path | None = None, **reading: Any) -> Booking:
+    return Booking(training_cases(file, Reading(**reading)), rows)
+
+
 class WaitlistEnv(SingleEnv):
     """Divide each day's slots among the priorities, a step at a time, until the slots or the patients run out.
 
@@ -80,22 +83,7 @@ class WaitlistEnv(SingleEnv):
     metadata = _METADATA
 
     def __init__(self, file: str | Path | None = None, render_mode: str | None = None, **reading: Any) -> None:
-        super().__init__(Booking(training_cases(file, Reading(**reading)), 1), _VIEWERS, render_mode)
+        super().__init__(_booking(1, file, **reading), _VIEWERS, render_mode)
 
 
-class WaitlistVectorEnv(VectorEnv):
-    """Many lists of `WaitlistEnv` in one batch."""
-
-    metadata = _METADATA
-
-    def __init__(
-        self,
-        num_envs: int = 1,
-        file: str | Path | None = None,
-        render_mode: str | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        **reading: Any,
-    ) -> None:
-        super().__init__(
-            Booking(training_cases(file, Reading(**reading)), num_envs), num_envs, _VIEWERS, render_mode, autoreset_mode
-        )
+waitlist_vector = vector_entry_point(_booking, _VIEWERS, _METADATA)

@@ -54,4 +54,4 @@ def write_run(
     **values: Any,
 ) -> None:
     rejected = None if history.rejected is None else to_csv(history.rejected)
-    page.write_run(folder, summary, template, {**files, REJECTED: rejected}, **values)
+    page.write_run(folder, summary, {**files, REJECTED: rejected}, template, **values)

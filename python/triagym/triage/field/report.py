@@ -10,7 +10,7 @@ from triagym.bridge.curves import REWARD
 from triagym.learn.charts import learning_charts
 from triagym.learn.run import Run
 from triagym.report.charts import interval_chart
-from triagym.report.page import render_page
+from triagym.report.page import Page
 from triagym.report.statistics import read_estimate
 from triagym.report.tables import difference_rows, results_rows
 from triagym.triage.field.arrays import make_setup
@@ -22,7 +22,7 @@ from triagym.triage.model import MAX_ROWS_SHOWN, SHARES
 MAX_REPLAYED_CASUALTIES = 1000
 
 
-def comparison_page(summary: Mapping[str, Any], comparison: FieldComparison, run: Run | None) -> str:
+def comparison_page(summary: Mapping[str, Any], comparison: FieldComparison, run: Run | None) -> Page:
     results, differences = summary["results"], summary["differences"]
     bars = [
         interval_chart("Expected survivors", {name: read_estimate(each, "survivors") for name, each in results.items()})
@@ -45,7 +45,7 @@ def plan_page(
     ids: Sequence[str],
     decisions: pd.DataFrame,
     stories: Mapping[str, np.ndarray],
-) -> str:
+) -> Page:
     rows = [["turn", "casualty", "START, SALT, RPM", "decision"]]
     in_turn = decisions.assign(id=ids).sort_values("order", kind="stable").head(MAX_ROWS_SHOWN)
     for each in in_turn.to_dict("records"):
@@ -66,7 +66,7 @@ def _page(
     stories: Mapping[str, np.ndarray],
     best: str | None,
     **values: Any,
-) -> str:
+) -> Page:
     hospitals = [
         [name, *(f"{figure:g}" for figure in each.model_dump().values())] for name, each in scenario.hospitals.items()
     ]
@@ -74,10 +74,8 @@ def _page(
         [name, *(f"{figure:g}" for figure in each.model_dump().values())] for name, each in scenario.vehicles.items()
     ]
     can_replay = stories and scenario.casualties <= MAX_REPLAYED_CASUALTIES
-    return render_page(
-        "triagym.triage",
-        "field.html",
-        summary=summary,
+    return dict(
+        template="field.html",
         scenario=scenario,
         results=results_rows(summary, SHARES),
         hospitals=[["hospital", "minutes", "theatres", "teams", "beds", "blood"], *hospitals],

@@ -9,7 +9,7 @@ from triagym.bridge.curves import REWARD
 from triagym.learn.charts import learning_charts
 from triagym.learn.run import Run
 from triagym.report.charts import Chart, interval_chart
-from triagym.report.page import render_page
+from triagym.report.page import Page
 from triagym.report.statistics import read_estimate
 from triagym.report.tables import Rows, difference_rows, results_rows
 from triagym.triage.model import MAX_ROWS_SHOWN, SHARES
@@ -29,7 +29,7 @@ _PUBLISHED = {
 }
 
 
-def comparison_page(summary: Mapping[str, Any], comparison: Comparison, run: Run | None) -> str:
+def comparison_page(summary: Mapping[str, Any], comparison: Comparison, run: Run | None) -> Page:
     results = summary["results"]
     bars = [
         interval_chart(title, {name: read_estimate(result, measure) for name, result in results.items()})
@@ -53,7 +53,7 @@ def comparison_page(summary: Mapping[str, Any], comparison: Comparison, run: Run
 
 def plan_page(
     summary: Mapping[str, Any], listed: CasualtyList, decisions: pd.DataFrame, records: Mapping[str, Records]
-) -> str:
+) -> Page:
     kinds = listed.scenario.kinds
     shown = decisions.head(MAX_ROWS_SHOWN).itertuples(index=False)
     rows = [
@@ -74,13 +74,11 @@ def _page(
     scenario: Scenario,
     records: Mapping[str, Records],
     **values: Any,
-) -> str:
+) -> Page:
     hospitals = [[name, each.icu_beds, each.ward_beds, each.blood] for name, each in scenario.hospitals.items()]
     kinds = [[name, each.severity, each.blood, f"{each.share:.1%}"] for name, each in scenario.kinds.items()]
-    return render_page(
-        "triagym.triage",
-        template,
-        summary=summary,
+    return dict(
+        template=template,
         scenario=scenario,
         results=results_rows(summary, SHARES),
         hospitals=[["hospital", "ICU beds", "ward beds", "blood"], *hospitals],
