@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 import torch
 from loky.backend import get_context
-from torch import nn
+from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel
 
 from triagym.bridge.curves import REWARD
 from triagym.console.output import OnProgress, silent
@@ -31,6 +32,7 @@ _JUDGED_EPISODES = 100
 @dataclass(frozen=True)
 class Outcome:
     network: nn.Module
+    """A moving average of the weights, since at a constant rate the last ones are noisy."""
     steps: int
     is_solved: bool
 
@@ -52,7 +54,7 @@ def train_a3c(settings: A3C, folder: Path, seed: int = 0, on_progress: OnProgres
                     _train(learner, workers, journal, on_progress)
             finally:
                 journal.save(learner.state())
-        return Outcome(learner.network.eval(), journal.steps, learner.is_solved)
+        return Outcome(learner.average.module.eval(), journal.steps, learner.is_solved)
 
 
 def _train(learner: "_Learner", workers: list["_Worker"], journal: Journal, on_progress: OnProgress) -> None:
@@ -73,13 +75,20 @@ def _train(learner: "_Learner", workers: list["_Worker"], journal: Journal, on_p
         worker.send(learner.weights())
 
 
+def _moving_average(average: Tensor, latest: Tensor, count: Tensor | int) -> Tensor:
+    """Over about the last tenth of the updates."""
+    return average.lerp(latest, 10 / (int(count) + 10))
+
+
 class _Learner:
     def __init__(self, settings: A3C, saved: dict[str, Any] | None) -> None:
         self.settings, self.network = settings, settings.make_network()
         self._optimizer = torch.optim.Adam(self.network.parameters(), settings.learning_rate, fused=True)
         self._returns: deque[float] = deque(saved["returns"] if saved else (), _JUDGED_EPISODES)
         self._gradients: list[np.ndarray] = []
+        self.average = AveragedModel(self.network, avg_fn=_moving_average)
         if saved:
+            self.average.load_state_dict(saved["average"])
             self.network.load_state_dict(saved["network"])
             self._optimizer.load_state_dict(saved["optimizer"])
 
@@ -101,11 +110,12 @@ class _Learner:
             for weight, part in zip(weights, parts, strict=True):
                 weight.grad = part.view_as(weight)
             self._optimizer.step()
+            self.average.update_parameters(self.network)
             self._gradients.clear()
 
     def state(self) -> dict[str, Any]:
         saved = {"network": self.network.state_dict(), "optimizer": self._optimizer.state_dict()}
-        return saved | {"returns": list(self._returns)}
+        return saved | {"average": self.average.state_dict(), "returns": list(self._returns)}
 
 
 class _Worker:

@@ -31,6 +31,8 @@ class Finding:
     ours: Figure
     simple: Figure | None = None
     best: Figure | None = None
+    sign: int = 1
+    """-1 where less is better."""
 
 
 @dataclass(frozen=True)

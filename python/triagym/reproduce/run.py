@@ -80,12 +80,14 @@ def reproduce(
 
 
 def _answer(papers: Mapping[str, Any]) -> str:
-    def sentence(paper: Mapping[str, Any]) -> str:
+    """By each problem's first finding."""
+    standings: dict[str, list[str]] = {"ahead of": [], "within 2% of": [], "behind": []}
+    for name, paper in papers.items():
         first = paper["findings"][0]
-        ours, simple = (format(first[key]["value"], first["spec"]) for key in ("ours", "simple"))
-        return f"{paper['title']}: {ours} ({first['measure']}), beside {simple} for {first['simple']['method']}."
-
-    return " ".join(map(sentence, papers.values()))
+        lead = first["sign"] * (first["ours"]["value"] / first["simple"]["value"] - 1)
+        standings["within 2% of" if abs(lead) < 0.02 else "ahead of" if lead > 0 else "behind"].append(name)
+    parts = [f"{standing} it in {' and '.join(names)}" for standing, names in standings.items() if names]
+    return f"Beside the best simple method, our version of the paper's is {'; '.join(parts)}."
 
 
 def _cell(figure: Mapping[str, Any] | None, spec: str) -> str:

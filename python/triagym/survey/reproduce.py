@@ -25,8 +25,8 @@ def reproduce(experiment: Experiment) -> Reproduction:
         f"1,045 synthetic respondents, split 836 to 209 anew for each of {count} seed(s)."
         + (f" A3C is cut short at {steps:,} steps." if steps else ""),
         [
-            Finding("accuracy", ".1%", Figure("A3C", 0.9767), over_seeds("a3c", "accuracy"), *peers),
-            Finding("accuracy, supervised", ".1%", Figure("CNN", 0.962), over_seeds("cnn", "accuracy"), *peers),
+            Finding("accuracy", ".2%", Figure("A3C", 0.9767), over_seeds("a3c", "accuracy"), *peers),
+            Finding("accuracy, supervised", ".2%", Figure("CNN", 0.962), over_seeds("cnn", "accuracy"), *peers),
             Finding(
                 "items asked",
                 ".1f",

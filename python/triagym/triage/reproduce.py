@@ -21,8 +21,8 @@ def reproduce(experiment: Experiment) -> Reproduction:
         "Reinforcement Learning Model for Mass Casualty Triage Taking into Account the Medical Capability",
         f"{incidents:,} unseen synthetic incidents of 50 casualties; PPO by the {trainer} trainer.",
         [
-            Finding("survivors", ".1f", Figure("PPO", 28.2), *compared("survivors")),
-            Finding("survivors, by its rule", ".1f", Figure("rule", 23.4), figure(results, "first-come", "survivors")),
+            Finding("survivors", ".2f", Figure("PPO", 28.2), *compared("survivors")),
+            Finding("survivors, by its rule", ".2f", Figure("rule", 23.4), figure(results, "first-come", "survivors")),
             Finding("reward", ".2f", None, *compared("reward")),
         ],
         "The paper's mix of casualties was not available, so ours is a reconstruction, "

@@ -21,7 +21,7 @@ def reproduce(experiment: Experiment) -> Reproduction:
         "Wei, Jiang and Xu, on forecasting a waiting list with an LSTM and ordering it with a genetic algorithm",
         f"A synthetic list of the paper's size; each search is run {tuning.repeats} time(s). Less excess is better.",
         [
-            Finding("excess, last year", ".2f", Figure("GA", 8.06), figure(last, "ga", "excess"), *peers),
+            Finding("excess, last year", ".2f", Figure("GA", 8.06), figure(last, "ga", "excess"), *peers, sign=-1),
             Finding("the same, by strict priority", ".2f", Figure("strict", 9.88), figure(last, "strict", "excess")),
             Finding("the same, first-come", ".2f", Figure("first-come", 11.73), figure(last, "first-come", "excess")),
             Finding("the same, by PPO", ".2f", None, figure(last, "learned", "excess"), *peers),
