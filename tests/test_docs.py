@@ -21,6 +21,7 @@ SHORTER = {
     "triage train": "--steps 4000 --incidents 10",
     "triage train --scenario field --algorithm evolution": "--steps 1 --incidents 10",
     "triage train --trainer native --algorithm": "--steps 4000 --incidents 10 --seeds 1",
+    "triage compare": "--incidents 30",
     "triage sweep": "--incidents 10",
     "bridge train": "--steps 4000 --episodes 4",
     "waitlist train": "--steps 6400",
@@ -88,7 +89,8 @@ def work_the_controls(page):
         assert fold.evaluate("(summary) => summary.parentElement.open")
     for slider in page.locator("input[type=range]:visible").all():
         before = page.content()
-        slider.fill(slider.get_attribute("max" if slider.input_value() != slider.get_attribute("max") else "min"))
+        slider.press("End")
+        slider.press("ArrowLeft")
         assert page.content() != before
     for place in range(page.locator("button").count()):
         if (button := page.locator("button").nth(place)).is_visible() and button.is_enabled():
