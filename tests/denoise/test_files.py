@@ -40,7 +40,7 @@ def test_the_lossless_encodings_give_identical_output(forms):
     assert (len(outputs), len(set(outputs))) == (6, 1)
 
 
-def test_every_form_keeps_its_units_and_padding_and_is_marked_derived(forms):
+def test_every_form_keeps_its_units_and_padding_and_is_marked_derived(full_suite, forms):
     uids = set()
     for old, new in forms.values():
         source, derived = pydicom.dcmread(old), pydicom.dcmread(new)

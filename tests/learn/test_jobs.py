@@ -39,7 +39,7 @@ def test_a_job_that_always_kills_its_worker_is_named(tmp_path, toy_envs):
         list(run_jobs(square_or_die, {"slow": (2, tmp_path, -1), "doomed": (1, tmp_path, 99)}))
 
 
-def test_a_rerun_does_only_what_is_missing(triagym, tmp_path):
+def test_a_rerun_does_only_what_is_missing(full_suite, triagym, tmp_path):
     summary = json.loads(triagym(*SEEDS, "--seeds", 3, "--out", "run", "--json").out)
     first, kept = models(tmp_path / "run"), tmp_path / "run/training/learned-seed0/policy.onnx"
     written = kept.stat().st_mtime_ns
@@ -57,7 +57,7 @@ def test_a_rerun_does_only_what_is_missing(triagym, tmp_path):
     assert learned["intervals"]["reward"][0] < over_seeds.low < over_seeds.high < learned["intervals"]["reward"][1]
 
 
-def test_the_papers_other_algorithms_stand_beside_ppo(triagym, tmp_path, need):
+def test_the_papers_other_algorithms_stand_beside_ppo(full_suite, triagym, tmp_path, need):
     ran = triagym(*SEEDS, "--algorithm", "ppo", "--algorithm", "a2c", "--algorithm", "dqn", "--out", "run", "--json")
     summary = json.loads(ran.out)
     assert list(summary["results"]) == ["first-come", "overflow", "ppo", "ppo-unmasked", "a2c", "dqn", "optimum"]

@@ -29,7 +29,7 @@ def wait_for(condition, seconds=180):
         time.sleep(0.1)
 
 
-def test_two_runs_at_once_from_an_awkward_path(tmp_path):
+def test_two_runs_at_once_from_an_awkward_path(full_suite, tmp_path):
     home = tmp_path / "my work.app [1]"
     home.mkdir()
     common = "triage", "train", "--incidents", 30

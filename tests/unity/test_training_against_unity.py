@@ -11,7 +11,7 @@ from triagym.bridge.curves import read_curves
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="the build here is a Unix script")
 
 
-def test_the_editor_gets_the_trainers_figures(tmp_path):
+def test_the_editor_gets_the_trainers_figures(full_suite, tmp_path):
     changed = (
         "--set",
         "casualties=10",
