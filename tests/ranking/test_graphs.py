@@ -22,7 +22,7 @@ TURTLE = """@prefix : <http://example.invalid/o#> . @prefix owl: <http://www.w3.
   rdfs:subClassOf :Event, [ owl:onProperty :needs ; owl:someValuesFrom [ owl:unionOf (:Boat :Pump) ] ] .
 :f1 a :Flood ; :struck :Town ; :depth 2 .
 """
-GRAPH = "head,relation,tail\nfire,near,town\nflood,near,town\ncrew,based in,town\ntown,struck,fire\ncrew,is a,unit\n"
+GRAPH = "head,relation,tail\nfire,near,town\nflood,Near,Town\ncrew,based in,town\ntown,struck,fire\ncrew,is a,unit\n"
 HIERARCHY = """id,head,relation,tail,relevance,aggregation,conflicts
 c1,fire,struck,town,0.2,A,c3
 c2,crew,fights,fire,0.6,A,
@@ -86,7 +86,6 @@ def test_a_broken_ontology_is_named_by_line(tmp_path, name, text, place):
 def test_the_pizza_ontology(real_data):
     graph = read_graph(real_data("ranking/pizza.owl"))
     vectors = entity_vectors(graph)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
     cheese, other_cheese, pizza = (graph.find(each) for each in ("MozzarellaTopping", "ParmesanTopping", "Veneziana"))
     assert [graph.find("Margherita"), graph.relations.index("hasTopping"), cheese] in graph.edges.tolist()
     assert vectors[cheese] @ vectors[other_cheese] > vectors[other_cheese] @ vectors[pizza]

@@ -19,7 +19,7 @@ def reproduce(experiment: Experiment) -> Reproduction:
         ]
         reports.append(summary["report"])
     slices = (
-        "slices of --ct"
+        "real slices"
         if experiment.ct
         else "synthetic phantoms, which are easier than real slices (give those with --ct)"
     )

@@ -1,5 +1,6 @@
 """A knowledge graph, from a table of triples or an ontology."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,7 +23,7 @@ HEAD, RELATION, TAIL = (
 
 def key(name: str) -> str:
     """A name without the case and spacing that people don't mean, or the apostrophe that our own CSV adds."""
-    return " ".join(name.casefold().split()).removeprefix("'")
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removeprefix("'")
 
 
 @dataclass(frozen=True)
@@ -91,4 +92,12 @@ def read_graph(path: Path, nodes: Path | None = None) -> Graph:
         table = read_table(Path(nodes), ["id", "name", "label"], MAX_ENTITIES, " id and name")
         ids = _filled(table, ("id",)).iloc[:, 0]
         names |= dict(zip(ids, table.cells[table.require(["name", "label"])], strict=True))
-    return make_graph(triples, names, path, notes)
+    return make_graph(triples if is_ontology(path) else _one_spelling(triples, names), names, path, notes)
+
+
+def _one_spelling(triples: pd.DataFrame, listed: Mapping[str, str]) -> pd.DataFrame:
+    """Names that differ only in case or spacing are one, unless `listed` tells them apart."""
+    names = [*sorted(set(triples.to_numpy().ravel())), *listed]
+    spellings = {key(name): name for name in names}
+    chosen = {name: name if name in listed else spellings[key(name)] for name in names}
+    return triples.apply(lambda column: column.map(chosen))

@@ -11,12 +11,13 @@ from triagym.ranking.graphs import Graph
 SIZE = 50
 _DEPTH, _WINDOW, _NEGATIVES, _EPOCHS, _RATE = 3, 5, 5, 4, 0.05
 _WALKS_IN_ALL, _WALKS_EACH = 40_000, (5, 20)
-_MOST_WORDS = 8
+_MOST_WORDS, _ENDING = 8, 4
 
 
 def words(label: str) -> list[str]:
-    """Numbers are left out: they tell entities apart, and say nothing of them."""
-    return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", label).casefold())[:_MOST_WORDS]
+    """With the endings of long ones, which technical names share. Numbers only tell entities apart, so they go."""
+    whole = re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", label).casefold())
+    return [*whole, *(f"-{word[-_ENDING:]}" for word in whole if len(word) > _ENDING + 2)][:_MOST_WORDS]
 
 
 def random_walks(graph: Graph, rng: np.random.Generator) -> np.ndarray:
@@ -33,7 +34,7 @@ def random_walks(graph: Graph, rng: np.random.Generator) -> np.ndarray:
 
 
 def entity_vectors(graph: Graph, seed: int = 0) -> np.ndarray:
-    """Each is its own token's vector plus the mean of its label words', or zero if no walk met either."""
+    """Each is its own token's vector plus its label words' mean, at unit length, or zero if no walk met either."""
     rng, vocabulary = np.random.default_rng(seed), dict[str, int]()
     walks, count = random_walks(graph, rng), len(graph.ids) + len(graph.relations)
     spelt = np.full((count, _MOST_WORDS), -1, np.int32)
@@ -51,7 +52,8 @@ def entity_vectors(graph: Graph, seed: int = 0) -> np.ndarray:
         _skip_gram(walks, spelt, negatives, vectors, new_streams(np.array([seed], np.uint64)))
     own, labels = vectors[: len(graph.ids)], spelt[: len(graph.ids)]
     of_words = sum(vectors[column] * (column >= 0)[:, None] for column in labels.T)
-    return (own + of_words / (labels >= 0).sum(axis=1, keepdims=True).clip(min=1)).astype(np.float32)
+    summed = own + of_words / (labels >= 0).sum(axis=1, keepdims=True).clip(min=1)
+    return (summed / np.linalg.norm(summed, axis=1, keepdims=True).clip(min=1e-9)).astype(np.float32)
 
 
 @njit(cache=True)

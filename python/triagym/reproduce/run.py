@@ -90,13 +90,17 @@ def _answer(papers: Mapping[str, Any]) -> str:
     return f"Beside the best simple method, our version of the paper's is {'; '.join(parts)}."
 
 
-def _cell(figure: Mapping[str, Any] | None, spec: str) -> str:
+def _cell(figure: Mapping[str, Any] | None, spec: str, is_published: bool) -> str:
     if figure is None:
         return ""
     margin = (figure["interval"][1] - figure["interval"][0]) / 2 if figure["interval"] else 0
+    spec = "g" if is_published and "%" not in spec else spec  # with no more digits than the paper gives
     return f"{figure['value']:{spec}}" + f" ± {margin:{spec}}" * (margin > 0) + f" ({figure['method']})"
 
 
 def finding_rows(paper: Mapping[str, Any]) -> Rows:
-    rows = [[each["measure"], *(_cell(each[key], each["spec"]) for key in _COLUMNS)] for each in paper["findings"]]
+    rows = [
+        [each["measure"], *(_cell(each[key], each["spec"], key == "paper") for key in _COLUMNS)]
+        for each in paper["findings"]
+    ]
     return [[paper["title"], *_COLUMNS.values()], *rows]

@@ -22,7 +22,7 @@ def reproduce(experiment: Experiment) -> Reproduction:
     return Reproduction(
         "Safety-culture surveys",
         "A Korean study of classifying nuclear plants' safety culture with A3C, whose title and author we do not know",
-        f"1,045 synthetic respondents, split 836 to 209 anew for each of {count} seed(s)."
+        f"1,045 synthetic respondents, split 836 to 209 at random{f' for each of {count} seeds' * (count > 1)}."
         + (f" A3C is cut short at {steps:,} steps." if steps else ""),
         [
             Finding("accuracy", ".2%", Figure("A3C", 0.9767), over_seeds("a3c", "accuracy"), *peers),

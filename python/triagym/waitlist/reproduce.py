@@ -19,7 +19,8 @@ def reproduce(experiment: Experiment) -> Reproduction:
     return Reproduction(
         "Waiting lists",
         "Wei, Jiang and Xu, on forecasting a waiting list with an LSTM and ordering it with a genetic algorithm",
-        f"A synthetic list of the paper's size; each search is run {tuning.repeats} time(s). Less excess is better.",
+        f"A synthetic list of the paper's size{', with each search run 50 times' * experiment.is_full}. "
+        "Excess is weighted days past target, for each patient.",
         [
             Finding("excess, last year", ".2f", Figure("GA", 8.06), figure(last, "ga", "excess"), *peers, sign=-1),
             Finding("the same, by strict priority", ".2f", Figure("strict", 9.88), figure(last, "strict", "excess")),
