@@ -47,6 +47,7 @@ CANNOT_RUN = {
 REAL_DATA = {
     "daily_by_acuity.csv": "waitlist",
     "chest": "ct/test",
+    "slices": "ct/train",
     "safety_culture_se": "survey",
     "hetionet_": "ranking",
     "indication_judgements.tsv": "ranking",
@@ -73,7 +74,7 @@ def run_command(triagym, real_data, line):
     for word in words:
         for start, folder in REAL_DATA.items():
             if word.startswith(start) and not Path(word).exists():
-                Path(word).symlink_to(next(real_data(folder).rglob(word)))
+                Path(word).symlink_to(next(real_data(folder).rglob(word), real_data(folder)))
     target = words[-1] if ">" in words else None
     words = words[:-2] if target else words
     added = [more for start, more in SHORTER.items() if " ".join(words).startswith(start)]
@@ -94,7 +95,9 @@ def work_the_controls(page):
         assert page.content() != before
     for place in range(page.locator("button").count()):
         if (button := page.locator("button").nth(place)).is_visible() and button.is_enabled():
+            before = page.content()
             button.click()
+            assert page.content() != before, button.inner_text()
 
 
 @pytest.mark.parametrize("name", [name for name, page in PAGES.items() if any(examples(page))])
@@ -103,17 +106,25 @@ def test_a_pages_examples_run_and_their_reports_open(triagym, tmp_path, full_sui
         (tmp_path / folder).symlink_to(ROOT / folder)
     shutil.copytree(ROOT / "UnityProject/Assets", tmp_path / "UnityProject/Assets")
     monkeypatch.setattr("sys.stdin", io.StringIO("4\n" * 100))
+    absent = []
     for language, text in examples(PAGES[name]):
         if language == "python":
             done = subprocess.run([sys.executable, "-c", text], capture_output=True, text=True)
             assert done.returncode == 0, done.stderr
-        else:
-            run_command(triagym, real_data, text)
-    for report in tmp_path.rglob("report.html"):
+        elif not (absent and "--model drugs" in text):
+            try:
+                run_command(triagym, real_data, text)
+            except pytest.skip.Exception as skipped:
+                absent.append(skipped.msg)
+    reports = list(tmp_path.rglob("report.html"))
+    assert reports or name == "benchmarks.md"
+    for report in reports:
         with opened(report, need) as page:
             assert page.inner_text(".answer")
             work_the_controls(page)
             assert all((report.parent / link.get_attribute("href")).exists() for link in page.locator("a").all())
+    if absent:
+        pytest.skip(f"the other examples ran, but {absent[0]}")
 
 
 def test_every_problems_commands_have_an_example():

@@ -67,7 +67,10 @@ def test_both_habits_give_the_same_mask(env_id):
     env = gym.make(env_id)
     _, info = env.reset(seed=0)
     assert info["action_mask"].dtype == np.int8
-    np.testing.assert_equal(env.unwrapped.action_masks(), info["action_mask"] == 1)
+    for _ in range(45):
+        np.testing.assert_equal(env.unwrapped.action_masks(), info["action_mask"] == 1)
+        *_, terminated, truncated, info = env.step(env.action_space.sample(info["action_mask"]))
+        info = env.reset()[1] if terminated or truncated else info
 
 
 def test_a_pickled_environment_goes_on_alike(env_id):

@@ -117,6 +117,20 @@ def test_a_uniform_region_keeps_its_mean_up_to_metal(shipped, hounsfield, sigma)
     assert after.std() < 0.3 * to_hounsfield(before).std()
 
 
+def test_a_masked_surround_does_not_hold_the_denoiser_back(shipped):
+    inside = np.hypot(*np.mgrid[-96:96, -96:96]) < 50
+    before = from_hounsfield(np.where(inside, np.random.default_rng(0).normal(40, 20, inside.shape), 0))
+    assert to_hounsfield(shipped(before))[76:116, 76:116].std() < 8
+
+
+def test_fine_structure_in_a_quiet_slice_is_spared(shipped):
+    rng = np.random.default_rng(0)
+    hounsfield = rng.normal(40, 4, (192, 192))
+    hounsfield[80:112, 80:112] += 300 * ndimage.gaussian_filter(rng.normal(size=(32, 32)), 1)
+    change = to_hounsfield(shipped(from_hounsfield(hounsfield))) - hounsfield
+    assert change[80:112, 80:112].std() < 0.15 * hounsfield[80:112, 80:112].std()
+
+
 def test_a_small_nodule_keeps_its_contrast(shipped):
     # 4 mm across in pixels of 0.7 mm, in lung, 25 times over.
     rows, columns = np.mgrid[:160, :160] % 32 - 16

@@ -175,3 +175,15 @@ def test_the_papers_experiment_scores_blocks_and_held_out_days(triagym, tmp_path
     assert len(results["ga"]["blocks"]) == 4
     assert results["ga"]["stages"][1] <= results["strict"]["stages"][1] < results["first-come"]["stages"][1]
     assert results["ga"]["excess"] < results["first-come"]["excess"]
+
+
+def test_a_prioritys_name_stays_text(triagym, tmp_path):
+    days = pd.date_range("2025-01-01", periods=90).repeat(2)
+    log = pd.DataFrame({"requested": days, "priority": ["<script>x", "@SUM(1)"] * 90, "served": days.shift(9, "D")})
+    log.assign(id=range(180), served=log["served"].head(160)).to_csv(tmp_path / "log.csv", index=False)
+    for verb in ("book", "optimize"):
+        ran = triagym("waitlist", verb, "log.csv", "--targets", "<script>x=2,@SUM(1)=14", "--out", verb)
+        assert ran.code == 0, ran.err
+        page = (tmp_path / verb / "report.html").read_text()
+        assert "&lt;script&gt;x" in page and "<script>x" not in page
+    assert ",'@SUM(1)" in (tmp_path / "book/booking.csv").read_text()

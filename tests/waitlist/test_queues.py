@@ -8,11 +8,11 @@ from scipy.optimize import linear_sum_assignment
 
 from triagym.waitlist import genetic
 from triagym.waitlist.baselines import Form, Rule, fixed_rules
-from triagym.waitlist.booking import Booking
 from triagym.waitlist.history import NEVER, Case, Priorities, Requests
 from triagym.waitlist.optimum import optimum_tallies
 from triagym.waitlist.planning import capacity_needed, nhs_metrics
 from triagym.waitlist.queues import excess, pack
+from triagym.waitlist.rules import Booking
 from waitlist_reference import excess_of, patients_of, waits_in_simpy
 
 THREE = Priorities(("a", "b", "c"), (0, 2, 5))

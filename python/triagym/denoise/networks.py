@@ -55,16 +55,17 @@ class Estimator(nn.Module):
         edges = functional.conv2d(functional.pad(image, (2, 2, 2, 2), "reflect"), filters, stride=2)
         fine = self.before(edges.contiguous(memory_format=torch.channels_last))
         noise = functional.pixel_shuffle(self.noise(self.after(fine + self.coarse(fine))), 2)
-        return image - (noise if self.training else restrained(noise, image - noise))
+        return image - (noise if self.training else restrained(noise, image))
 
 
-def restrained(noise: Tensor, estimate: Tensor) -> Tensor:
+def restrained(noise: Tensor, image: Tensor) -> Tensor:
     """Holds what is removed anywhere to what is typical of the slice's tissue, and less strictly the noisier that is.
 
     The network sees only a neighbourhood, in which air cells or spongy bone look like noise. Impulses are exempt.
     """
     local = (functional.avg_pool2d(noise * noise, _AROUND, 1, _AROUND // 2) + 1e-10).sqrt()
-    tissue = (estimate > _DENSER_THAN_LUNG).float() + 1e-3
+    is_unmasked = functional.max_pool2d(image, 3, 1, 1) > -functional.max_pool2d(-image, 3, 1, 1)
+    tissue = ((image - noise > _DENSER_THAN_LUNG).float() + 1e-3) * (is_unmasked.float() + 1e-3)
     typical = (local * tissue).mean(dim=(2, 3), keepdim=True) / tissue.mean(dim=(2, 3), keepdim=True)
     share = (typical * (_OF_TYPICAL + typical / _NOISY) / local).clamp(max=1)
     return noise * torch.maximum(share, (noise.abs() > _IMPULSE).float())

@@ -12,10 +12,12 @@ def reproduce(experiment: Experiment) -> Reproduction:
         summary = compare(experiment.ct, sigma=sigma, seed=experiment.seed, out=experiment.folder / f"sigma-{sigma}")
         results = summary["results"]
         ours, simple = figure(results, "learned", "psnr"), best_of(results, summary["tuned"], "psnr")
-        ratios = (Figure(each.method, each.value / results["noisy"]["psnr"]) for each in (ours, simple))
+        ratio, simple_ratio = (Figure(each.method, each.value / results["noisy"]["psnr"]) for each in (ours, simple))
         findings += [
             Finding(f"PSNR in dB, sigma {sigma}", ".2f", None, ours, simple),
-            Finding("the same, over the noisy image's", ".2f", Figure("lung", _PUBLISHED_RATIOS[sigma]), *ratios),
+            Finding(
+                "the same, over the noisy image's", ".2f", Figure("lung", _PUBLISHED_RATIOS[sigma]), ratio, simple_ratio
+            ),
         ]
         reports.append(summary["report"])
     slices = (

@@ -5,7 +5,7 @@ import os
 import socket
 import sys
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import redirect_stdout
@@ -24,7 +24,7 @@ RETRIES = 3
 
 def run_jobs(
     work: Callable[[Job], Result], jobs: Mapping[str, Job], cluster: str | None = None
-) -> Iterator[tuple[str, Result]]:
+) -> Generator[tuple[str, Result], None, None]:
     """Yields each job's name and result as it finishes. A job whose worker is lost is run again.
 
     Jobs share no files with the caller: all that they need is in the job, and all that they make in the result.

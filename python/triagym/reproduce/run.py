@@ -1,23 +1,23 @@
 """`triagym reproduce` as a function."""
 
-from collections.abc import Mapping, Sequence
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from triagym.console.output import OnProgress, silent
+from triagym.denoise.scans import read_sample
 from triagym.files.errors import InputError, quote, suggest
 from triagym.files.runs import (
-    FORMAT_VERSION,
     REPORT,
-    SETTINGS,
     SUMMARY,
     claim_folder,
     new_summary,
-    remove,
-    to_json,
-    write_files,
+    read_json,
 )
 from triagym.learn.jobs import run_jobs
 from triagym.report.findings import Experiment, Reproduction
@@ -34,6 +34,28 @@ def _run_one(job: tuple[str, Experiment]) -> Reproduction:
     return import_module(f"triagym.{problem}.reproduce").reproduce(experiment)
 
 
+@contextmanager
+def _replacing_runs(folder: Path) -> Iterator[None]:
+    """Sets aside the runs that an earlier summary lists. If the new ones fail, they go and those come back."""
+
+    def present() -> set[Path]:
+        return {run for problem in PROBLEMS for run in (folder / problem).glob("*/")}
+
+    papers = read_json(folder / SUMMARY).get("papers", {}) if (folder / SUMMARY).exists() else {}
+    earlier = sorted(present() & {(folder / report).parent for each in papers.values() for report in each["reports"]})
+    with tempfile.TemporaryDirectory(prefix="replaced-", dir=folder) as aside:
+        moved = {run: run.rename(Path(aside, str(number))) for number, run in enumerate(earlier)}
+        others = present()
+        try:
+            yield
+        except BaseException:
+            for run in present() - others:
+                shutil.rmtree(run)
+            for run, kept in moved.items():
+                kept.rename(run)
+            raise
+
+
 def reproduce(
     problems: Sequence[str] = (),
     *,
@@ -47,26 +69,24 @@ def reproduce(
     """Reruns the experiments of `problems`, or of all, one to a core. Writes a page, and returns the summary."""
     for wrong in set(problems) - set(PROBLEMS):
         raise InputError(f"{quote(wrong)}: no such problem. {suggest(wrong, PROBLEMS)}")
-    if ct and not Path(ct).exists():
-        raise InputError(f"{ct}: no such file or folder. Check --ct.")
+    if ct:
+        read_sample(Path(ct), 1, 1)  # so that a wrong folder is refused before any training
     chosen = [each for each in PROBLEMS if each in problems or not problems]
-    writes = [SETTINGS, SUMMARY, REPORT, *PROBLEMS]
-    with claim_folder(out, _COMMAND, writes, inputs=[ct] if ct else [], force=force) as folder:
-        remove(folder, writes)
-        write_files(folder, {SETTINGS: to_json({"format_version": FORMAT_VERSION, "command": _COMMAND})})
+    with claim_folder(out, _COMMAND, [SUMMARY, REPORT], force=force) as folder, _replacing_runs(folder):
         home, done = folder.absolute(), {}
         jobs = {each: (each, Experiment(home / each, full, seed, ct and Path(ct).absolute())) for each in chosen}
         on_progress("Experiments", 0, len(jobs))
-        for problem, reproduction in run_jobs(_run_one, jobs):
-            reports = [Path(each).relative_to(home).as_posix() for each in reproduction.reports]
-            done[problem] = asdict(reproduction) | {"reports": reports}
-            on_progress("Experiments", len(done), len(jobs))
+        with closing(run_jobs(_run_one, jobs)) as finished:
+            for problem, reproduction in finished:
+                reports = [Path(each).relative_to(home).as_posix() for each in reproduction.reports]
+                done[problem] = asdict(reproduction) | {"reports": reports}
+                on_progress("Experiments", len(done), len(jobs))
         papers = {each: done[each] for each in chosen}
         summary = new_summary(
             _COMMAND,
             folder,
             seed=seed,
-            settings={"full": full},
+            settings={"full": full, "problems": chosen, "ct": ct and Path(ct).name},
             answer=_answer(papers),
             notes=["Our data are not the papers', so their figures are context, and not like for like."]
             + ["This is the quick form, with shorter training and fewer cases. --full gives the docs' figures."]
@@ -87,7 +107,8 @@ def _answer(papers: Mapping[str, Any]) -> str:
         lead = first["sign"] * (first["ours"]["value"] / first["simple"]["value"] - 1)
         standings["within 2% of" if abs(lead) < 0.02 else "ahead of" if lead > 0 else "behind"].append(name)
     parts = [f"{standing} it in {' and '.join(names)}" for standing, names in standings.items() if names]
-    return f"Beside the best simple method, our version of the paper's is {'; '.join(parts)}."
+    answer = f"Beside the best simple method, the learned or tuned one is {'; '.join(parts)}."
+    return answer + " The denoiser owes its result to supervised training." * ("denoise" in papers)
 
 
 def _cell(figure: Mapping[str, Any] | None, spec: str, is_published: bool) -> str:

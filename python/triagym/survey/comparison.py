@@ -12,7 +12,8 @@ from torch import nn
 from triagym.console.output import OnProgress
 from triagym.files.errors import InputError
 from triagym.report.statistics import paired_differences, summarise
-from triagym.survey.classifiers import fit_cnn, fit_logistic, says_safe
+from triagym.survey.baselines import fit_cnn, fit_logistic
+from triagym.survey.classifier import says_safe
 from triagym.survey.short_forms import AS_SET, fit_short_forms
 from triagym.survey.verdicts import fit_reference, is_safe
 

@@ -5,23 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 
 from triagym.survey.adaptive import COSTS, Interviewer, train_interviewer
-from triagym.survey.replays import Replay, replay, replay_as_strangers
+from triagym.survey.baselines import fixed_stops, gaussian_stops
+from triagym.survey.replays import replay, replay_as_strangers
 from triagym.survey.verdicts import Reference
 
 AS_SET = -1
 _CURVE_LEVELS = ndtr(np.linspace(0.7, 3.1, 13))
 _CALIBRATION = 8000
-
-
-def gaussian_stops(played: Replay, level: float) -> np.ndarray:
-    return np.abs(played.signs[..., 0]) > ndtri(level)
-
-
-def fixed_stops(played: Replay, length: int) -> np.ndarray:
-    return np.broadcast_to(np.arange(played.means.shape[1]) >= length, played.means.shape)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from triagym.files.sheets import to_csv
 from triagym.learn.devices import one_thread
 from triagym.report.page import write_run
 from triagym.survey.answers import Answers, input_files, questionnaire_of, read_answers
-from triagym.survey.classifiers import BEHAVIOR, MAX_STEPS, fit_a3c
+from triagym.survey.classifier import BEHAVIOR, MAX_STEPS, fit_a3c
 from triagym.survey.comparison import score_classifiers, score_short_forms, splits
 from triagym.survey.env import ADAPTIVE_ID, SURVEY_ID
 from triagym.survey.model import ADAPTIVE, ShortForm, describe

@@ -95,7 +95,7 @@ def book(
 @with_options(Reading, Training, without=["env"])
 def train(reading: Reading, options: Training, file: File = None, as_json: Json = False) -> None:
     """Train a booking policy, export it for Unity, and compare it with the rules and the optimum."""
-    from triagym.waitlist.optimize import train
+    from triagym.waitlist.train import train
 
     with progress_bars() as on_progress:
         summary = train(file, reading, options, on_progress=on_progress)
@@ -115,7 +115,8 @@ def paper(
     as_json: Json = False,
 ) -> None:
     """The paper's experiment: tune on each year's LSTM forecast, and score in blocks and on held-out days."""
-    from triagym.waitlist.paper import block_rows, reproduce_paper
+    from triagym.waitlist.paper import reproduce_paper
+    from triagym.waitlist.report import block_rows
     from triagym.waitlist.tuning import Tuning
 
     with progress_bars() as on_progress:

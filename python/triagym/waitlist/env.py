@@ -10,13 +10,13 @@ from triagym.envs.single import SingleEnv
 from triagym.envs.vector import vector_entry_point
 from triagym.files.errors import InputError
 from triagym.waitlist.backtest import held_out_days
-from triagym.waitlist.booking import OF_A_PRIORITY, OF_THE_DAY, Booking
 from triagym.waitlist.capacity import require_capacity
 from triagym.waitlist.cases import real_case
 from triagym.waitlist.options import Reading
 from triagym.waitlist.priorities import require_targets
 from triagym.waitlist.queues import Cases, pack
 from triagym.waitlist.reading import read_history
+from triagym.waitlist.rules import OF_A_PRIORITY, OF_THE_DAY, Booking
 
 ENV_ID = "triagym/Waitlist-v0"
 STATISTICS = {"excess": "Waitlist/Excess"}

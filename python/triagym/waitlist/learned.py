@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from triagym.bridge.agent_model import AgentModel, WrongPurposeError
-from triagym.waitlist.booking import OF_A_PRIORITY, OF_THE_DAY, Booking
 from triagym.waitlist.env import ENV_ID
 from triagym.waitlist.history import Priorities
 from triagym.waitlist.queues import Cases
+from triagym.waitlist.rules import OF_A_PRIORITY, OF_THE_DAY, Booking
 
 SHIPPED = Path(__file__).with_name("shipped") / "waitlist.onnx"
 

@@ -12,7 +12,6 @@ import numpy as np
 
 from triagym.console.output import OnProgress, silent
 from triagym.files.errors import InputError
-from triagym.report.tables import Rows
 from triagym.waitlist import genetic, lstm
 from triagym.waitlist.baselines import Rule, fixed_rules
 from triagym.waitlist.capacity import Capacity, require_capacity, whole_slots
@@ -24,10 +23,10 @@ from triagym.waitlist.output import run_folder, summarise_run, write_run
 from triagym.waitlist.priorities import require_targets
 from triagym.waitlist.queues import Cases, excess, pack, tally_by_days
 from triagym.waitlist.reading import read_history
+from triagym.waitlist.report import block_rows
 from triagym.waitlist.tuning import Tuning, tune_repeatedly
 
 EDGES = (0, 100, 200, 300, YEAR)
-BLOCKS = ("days 1-100", "days 101-200", "days 201-300", "held out")
 SEARCHES = ("plain-ga", "ga", "random-search")
 PUBLISHED = {"first-come": "11.73", "strict": "9.88", "plain-ga": "15.58, then 11.24", "ga": "14.01, then 8.06"}
 
@@ -95,20 +94,6 @@ def reproduce_paper(
             years={day: block_rows(year) for day, year in years.items()},
         )
     return summary
-
-
-def block_rows(results: dict[str, Any]) -> Rows:
-    rows = [
-        [
-            name,
-            *(
-                f"{mean:.2f}" + (f" ({spread:.2f})" if spread else "")
-                for mean, spread in zip(each["blocks"], each["spread"], strict=True)
-            ),
-        ]
-        for name, each in results.items()
-    ]
-    return [["excess", *BLOCKS], *rows]
 
 
 def _forecast_case(history: History, capacity: Capacity, first: int, seed: int) -> Cases:

@@ -24,6 +24,8 @@ _NHS_HEADINGS = {
     "relief_capacity": "capacity a week to reach it in 26 weeks",
 }
 
+_BLOCKS = ("days 1-100", "days 101-200", "days 201-300", "held out")
+
 
 def forecast_rows(series: Mapping[str, Any]) -> Rows:
     rows = [
@@ -126,3 +128,17 @@ def comparison_parts(summary: Mapping[str, Any]) -> dict[str, Any]:
             )
         ],
     }
+
+
+def block_rows(results: dict[str, Any]) -> Rows:
+    rows = [
+        [
+            name,
+            *(
+                f"{mean:.2f}" + (f" ({spread:.2f})" if spread else "")
+                for mean, spread in zip(each["blocks"], each["spread"], strict=True)
+            ),
+        ]
+        for name, each in results.items()
+    ]
+    return [["excess", *_BLOCKS], *rows]
