@@ -136,7 +136,7 @@ def test_next_starts_from_nothing_and_its_sheet_reads_back(triagym):
     with Path("c.csv").open("a") as file:
         pd.read_csv(summary["pairs"]).assign(winner="left").to_csv(file, header=False, index=False)
     assert len(ranked(triagym, Path("c.csv").read_text())[0]) == 4
-    assert as_json(triagym("ranking", "next", "c.csv", "--top", 1, "--once", "--json"))["next"] == []
+    assert as_json(triagym("ranking", "next", "c.csv", "--once", "--json"))["next"] == []
 
 
 def test_next_needs_at_most_half_the_comparisons_of_random_pairs(full_suite):

@@ -87,7 +87,7 @@ def aggregate(
 def suggest_next(
     columns: Columns,
     file: Comparisons = None,
-    top: Top = 10,
+    top: Annotated[int | None, typer.Option(min=1, max=100, help="How many matter. Default: 10, or half.")] = None,
     count: Annotated[int, typer.Option(min=1, max=1000, help="How many pairs to name.")] = 10,
     once: Annotated[bool, typer.Option("--once", help="Never name a pair that has been judged.")] = False,
     out: Out = None,

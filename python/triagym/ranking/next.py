@@ -28,7 +28,7 @@ def suggest_next(
     file: Path | None = None,
     columns: Columns = Columns(),
     *,
-    top: int = 10,
+    top: int | None = None,
     count: int = 10,
     once: bool = False,
     out: Path | None = None,
@@ -41,6 +41,7 @@ def suggest_next(
         list(judged.notes),
         [table.require([each]) for each in (columns.left, columns.right)],
     )
+    top = top or min(10, pairs.size // 2)
     if top >= pairs.size:
         raise InputError(f"--top {top}: there are only {pairs.size} items. Ask for fewer.")
     with claim_folder(

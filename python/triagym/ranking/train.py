@@ -110,7 +110,7 @@ def _answer(results: Mapping[str, Mapping[str, float]], recommended: str, is_fla
         f"and the indicators alone {unseen['indicators']:.1%}."
     )
     if unseen["indicators"] >= unseen[recommended]:
-        answer += " Learning adds nothing here: sort by the indicators."
+        answer += " Learning adds nothing here, so do not rely on its ranking."
     elif recommended == "linear":
         answer += " So the linear model is recommended."
     if not is_flat:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from triagym.files.errors import quote
+from triagym.files.errors import InputError, quote
 from triagym.files.tables import Table, plain, split_list
 from triagym.ranking.graphs import key
 
@@ -30,7 +30,11 @@ def read_winners(
         cells = table.cells[[table.require([each]) for each in scores]]
         judged = Table(table.path, cells.mask(cells.isin(["NA", "N/A"]), ""))
         return (1 + np.sign(np.subtract(*map(judged.numbers, cells)))) / 2, []
-    heading = table.require([winner])
+    if not (heading := table.find([winner])):
+        raise InputError(
+            f"{table.path}: no column {quote(winner)}. Name it with --winner, or two columns of scores, "
+            "as --winner A,B."
+        )
     which, distinct = pd.factorize(table.cells[heading])
     meanings, numbers = _meanings(sides, places), _numbers(pd.Series(distinct))
     names = [

@@ -107,7 +107,7 @@ def _answer(papers: Mapping[str, Any]) -> str:
         lead = first["sign"] * (first["ours"]["value"] / first["simple"]["value"] - 1)
         standings["within 2% of" if abs(lead) < 0.02 else "ahead of" if lead > 0 else "behind"].append(name)
     parts = [f"{standing} it in {' and '.join(names)}" for standing, names in standings.items() if names]
-    answer = f"Beside the best simple method, the learned or tuned one is {'; '.join(parts)}."
+    answer = f"The learned or tuned method is {'; '.join(parts).replace(' it ', ' the best simple one ', 1)}."
     return answer + " The denoiser owes its result to supervised training." * ("denoise" in papers)
 
 

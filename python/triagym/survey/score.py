@@ -120,7 +120,7 @@ def score(
 def _answer(overall: dict[str, Any], domains: dict[str, dict[str, Any]]) -> str:
     order = weakest_first(domains)
     whole = f"Among {overall['respondents']:,} respondents, {overall['positive']:.0%} of answers are positive."
-    if len(order) < 2:
+    if len({round(domains[name]["positive"], 9) for name in order}) < 2:
         return whole
     weakest, strongest = (f"{name} ({domains[name]['positive']:.0%})" for name in (order[0], order[-1]))
     return f"{whole} The weakest domain is {weakest}, and the strongest {strongest}."
