@@ -18,7 +18,7 @@ register(
 register(
     "triagym/FieldTriage-v0",
     entry_point="triagym.triage.field.env:FieldTriageEnv",
-    vector_entry_point="triagym.triage.field.env:FieldTriageVectorEnv",
+    vector_entry_point="triagym.triage.field.env:field_vector",
 )
 register(
     "triagym/Waitlist-v0",

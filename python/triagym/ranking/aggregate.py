@@ -57,7 +57,7 @@ def aggregate(
         out, "ranking-aggregate", [SUMMARY, REPORT, RANKING], inputs=[file] if file else [], force=force
     ) as folder:
         rng = np.random.default_rng(seed)
-        scores, parts = METHODS[method](pairs, rng), pairs.groups()
+        scores, parts = METHODS[method](pairs, rng), pairs.groups
         margins, sizes = Z95 * standard_errors(pairs, scores, rng), np.bincount(parts)
         numbers = 1 + np.argsort(np.argsort(-sizes, kind="stable"))
         records = pd.DataFrame(

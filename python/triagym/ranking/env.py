@@ -45,7 +45,7 @@ def new_search(
     from triagym.ranking.spectral import spectral_mle
 
     pairs = read_comparisons(Path(file), Columns(**columns))[0].tally()
-    groups = pairs.groups()
+    groups = pairs.groups
     return Search(rows, items, top, budget, spectral_mle(pairs)[groups == np.bincount(groups).argmax()])
 
 

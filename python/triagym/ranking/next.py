@@ -49,7 +49,7 @@ def suggest_next(
     ) as folder:
         scores = spectral_mle(pairs)
         chosen = [[judged.items[each] for each in pair] for pair in choose_pairs(pairs, scores, top, count, once)]
-        if pairs.groups().any():
+        if pairs.groups.any():
             notes.append("Some items are not yet linked to the rest. All are taken to be in one contest.")
         found = sure_share(scores, rough_variances(pairs, scores), top, np.random.default_rng(0))
         task = f"Judge these {len(chosen)} pairs next." if chosen else "Every pair has been judged."

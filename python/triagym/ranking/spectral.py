@@ -1,6 +1,7 @@
 """Scores from comparisons, on sparse matrices. A score is a log-strength: i beats j with chance expit(s_i - s_j)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -33,6 +34,7 @@ class Tally:
     def upper(self, values: np.ndarray) -> csr_array:
         return csr_array((values, self.second, np.searchsorted(self.first, np.arange(self.size + 1))), (self.size,) * 2)
 
+    @cached_property
     def groups(self) -> np.ndarray:
         """Items share a number if a chain of comparisons links them."""
         return connected_components(self.upper(self.games), directed=False)[1]
@@ -67,19 +69,23 @@ def rank_centrality(pairs: Tally, smoothing: float = _SMOOTHING, rounds: int = _
         if np.allclose(arriving, strengths, rtol=1e-7, atol=0):
             break
         strengths = (0.8 * arriving + 0.2 * strengths).clip(min=1e-300)  # damped, or it may swing for ever
-    return centred(np.log(strengths), pairs.groups())
+    return centred(np.log(strengths), pairs.groups)
+
+
+def _pair_curvatures(pairs: Tally, scores: np.ndarray) -> np.ndarray:
+    chances = expit(scores[pairs.first] - scores[pairs.second])
+    return pairs.games * chances * (1 - chances)
 
 
 def _curvature(pairs: Tally, scores: np.ndarray, prior: float) -> tuple[np.ndarray, csr_array]:
     """Of the negative log-posterior: each pair's, and the whole matrix."""
-    chances = expit(scores[pairs.first] - scores[pairs.second])
-    weights = pairs.games * chances * (1 - chances)
+    weights = _pair_curvatures(pairs, scores)
     upper = pairs.upper(weights)
     return weights, (diags_array(pairs.sums(weights, weights) + prior) - upper - upper.T).tocsr()
 
 
-def _solve(matrix: csr_array, vector: np.ndarray, tolerance: float) -> np.ndarray:
-    return cg(matrix, vector, rtol=tolerance, M=diags_array(1 / matrix.diagonal()))[0]
+def _solve(matrix: csr_array, vector: np.ndarray) -> np.ndarray:
+    return cg(matrix, vector, rtol=1e-4, M=diags_array(1 / matrix.diagonal()))[0]
 
 
 def spectral_mle(pairs: Tally, prior: float = PRIOR) -> np.ndarray:
@@ -96,14 +102,14 @@ def spectral_mle(pairs: Tally, prior: float = PRIOR) -> np.ndarray:
     reached = loss(scores)
     for _ in range(100):
         surplus = pairs.wins - pairs.games * expit(scores[pairs.first] - scores[pairs.second])
-        step = _solve(_curvature(pairs, scores, prior)[1], pairs.sums(surplus, -surplus) - prior * scores, 1e-4)
+        step = _solve(_curvature(pairs, scores, prior)[1], pairs.sums(surplus, -surplus) - prior * scores)
         while (size := np.abs(step).max()) > 1e-3 and (tried := loss(scores + step)) > reached:
             step /= 2
         scores = scores + step
         if size <= 1e-3:  # the error that such a step leaves is about its square
             break
         reached = tried
-    return centred(scores, pairs.groups())
+    return centred(scores, pairs.groups)
 
 
 def paper_spectral_mle(pairs: Tally, rng: np.random.Generator) -> np.ndarray:
@@ -130,18 +136,18 @@ def paper_spectral_mle(pairs: Tally, rng: np.random.Generator) -> np.ndarray:
             low, high = np.where(is_low, tried, low), np.where(is_low, high, tried)
         moves = np.abs(np.exp(tried - bounds[1]) - np.exp(scores - bounds[1]))
         scores = np.where(is_compared & (moves > narrowest + (widest - narrowest) / 2**sweep), tried, scores)
-    return centred(scores, pairs.groups())
+    return centred(scores, pairs.groups)
 
 
 def standard_errors(pairs: Tally, scores: np.ndarray, rng: np.random.Generator, prior: float = PRIOR) -> np.ndarray:
     """Of each score against its group's mean, by Laplace's approximation. A large group's are estimated by sampling."""
-    (weights, matrix), groups = _curvature(pairs, scores, prior), pairs.groups()
+    (weights, matrix), groups = _curvature(pairs, scores, prior), pairs.groups
     sizes, own = np.bincount(groups), matrix.diagonal()
     variances = 1 / own
     for _ in range(_DRAWS if sizes.max() > _EXACT_UP_TO else 0):
         shocks = np.sqrt(weights) * rng.normal(size=len(weights))
         noise = pairs.sums(shocks, -shocks) + np.sqrt(prior) * rng.normal(size=pairs.size)
-        draw = centred(_solve(matrix, noise, 1e-4), groups)
+        draw = centred(_solve(matrix, noise), groups)
         variances += (draw - matrix @ draw / own) ** 2 / _DRAWS  # what the item owes to its opponents' errors
     for members in np.split(np.argsort(groups, kind="stable"), sizes.cumsum()[:-1]):
         if 1 < len(members) <= _EXACT_UP_TO:
@@ -153,6 +159,5 @@ def standard_errors(pairs: Tally, scores: np.ndarray, rng: np.random.Generator, 
 
 def rough_variances(pairs: Tally, scores: np.ndarray, prior: float = PRIOR) -> np.ndarray:
     """As if every opponent's score were known."""
-    chances = expit(scores[pairs.first] - scores[pairs.second])
-    weights = pairs.games * chances * (1 - chances)
+    weights = _pair_curvatures(pairs, scores)
     return 1 / (pairs.sums(weights, weights) + prior)

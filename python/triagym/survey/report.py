@@ -11,6 +11,7 @@ from triagym.bridge.curves import ENTROPY, REWARD, Curve
 from triagym.report.charts import COLOURS, DASHES, INK, Chart, drawing, line_chart, short
 from triagym.report.statistics import read_estimate
 from triagym.report.tables import Rows, percent
+from triagym.survey.figures import weakest_first
 from triagym.survey.questionnaire import Questionnaire
 
 Summary = Mapping[str, Any]
@@ -55,9 +56,9 @@ def group_rows(summary: Summary) -> Rows:
     """Each group's weakest domain."""
     rows = []
     for name, group in summary["groups"].items():
-        shown = {domain: each for domain, each in group["domains"].items() if "positive" in each}
-        weakest = min(shown, key=lambda domain: shown[domain]["positive"], default="")
-        rows.append([name, f"{group['respondents']:,}", weakest, _positive(shown[weakest]) if shown else "withheld"])
+        weakest = next(iter(weakest_first(group["domains"])), "")
+        share = _positive(group["domains"][weakest]) if weakest else "withheld"
+        rows.append([name, f"{group['respondents']:,}", weakest, share])
     return [["group", "respondents", "weakest domain", "positive"], *rows] if rows else []
 
 

@@ -106,7 +106,7 @@ def _train(
 
     classified = score_classifiers(folds, a3c, seed, on_progress)
     repeats = _REPEATS if len(folds) > 1 else 1
-    rounds = [splits(values, len(folds), settings["cut"], seed, repeat) for repeat in range(repeats)]
+    rounds = [folds, *(splits(values, len(folds), settings["cut"], seed, repeat) for repeat in range(1, repeats))]
     scores = score_short_forms(rounds, level, seed, on_progress)
     scores |= {key: each | scores[key] for key, each in classified.items()}
     forms = fit_short_forms(own, reference, level, np.random.default_rng(seed))

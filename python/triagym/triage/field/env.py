@@ -4,10 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from gymnasium.vector import AutoresetMode
-
 from triagym.envs.single import SingleEnv
-from triagym.envs.vector import VectorEnv
+from triagym.envs.vector import vector_entry_point
 from triagym.triage.field.incidents import FieldIncidents
 from triagym.triage.field.loading import load_field_scenario
 from triagym.triage.field.viewer import VIEWERS
@@ -16,6 +14,18 @@ from triagym.triage.scenario import ScenarioSource
 ENV_ID = "triagym/FieldTriage-v0"
 STATISTICS = {"survivors": "FieldTriage/Survivors", "treated": "FieldTriage/Treated"}
 _METADATA = {"render_modes": list(VIEWERS), "render_fps": 4, "statistics": STATISTICS}
+
+
+def _incidents(
+    rows: int,
+    scenario: ScenarioSource = "field",
+    overrides: Mapping[str, Any] | None = None,
+    hospitals: Path | None = None,
+    casualties: Path | None = None,
+    hospital_slots: int | None = None,
+) -> FieldIncidents:
+    loaded = load_field_scenario(scenario, overrides, hospitals=hospitals, casualties=casualties)
+    return FieldIncidents(loaded, rows, hospital_slots)
 
 
 class FieldTriageEnv(SingleEnv):
@@ -33,36 +43,8 @@ class FieldTriageEnv(SingleEnv):
 
     metadata = _METADATA
 
-    def __init__(
-        self,
-        scenario: ScenarioSource = "field",
-        overrides: Mapping[str, Any] | None = None,
-        hospitals: Path | None = None,
-        casualties: Path | None = None,
-        hospital_slots: int | None = None,
-        render_mode: str | None = None,
-    ) -> None:
-        loaded = load_field_scenario(scenario, overrides, hospitals=hospitals, casualties=casualties)
-        super().__init__(FieldIncidents(loaded, 1, hospital_slots), VIEWERS, render_mode)
+    def __init__(self, scenario: ScenarioSource = "field", render_mode: str | None = None, **options: Any) -> None:
+        super().__init__(_incidents(1, scenario, **options), VIEWERS, render_mode)
 
 
-class FieldTriageVectorEnv(VectorEnv):
-    """Many incidents of `FieldTriageEnv` in one batch."""
-
-    metadata = _METADATA
-
-    def __init__(
-        self,
-        num_envs: int = 1,
-        scenario: ScenarioSource = "field",
-        overrides: Mapping[str, Any] | None = None,
-        hospitals: Path | None = None,
-        casualties: Path | None = None,
-        hospital_slots: int | None = None,
-        render_mode: str | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-    ) -> None:
-        loaded = load_field_scenario(scenario, overrides, hospitals=hospitals, casualties=casualties)
-        super().__init__(
-            FieldIncidents(loaded, num_envs, hospital_slots), num_envs, VIEWERS, render_mode, autoreset_mode
-        )
+field_vector = vector_entry_point(_incidents, VIEWERS, _METADATA)
